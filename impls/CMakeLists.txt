@@ -1,0 +1,37 @@
+set(strategy_list "${CMAKE_CURRENT_SOURCE_DIR}/strategies/strategies.def")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${strategy_list}")
+file(STRINGS "${strategy_list}" strategies REGEX "^HND_STRATEGY")
+list(TRANSFORM strategies REPLACE "^HND_STRATEGY\\(([a-z0-9_]+)\\).*" "\\1")
+list(TRANSFORM strategies REPLACE "(.+)" "strategies/\\1.c" OUTPUT_VARIABLE library_sources)
+list(APPEND library_sources strategies/registry.c)
+
+hnd_add_library(handlebench ${library_sources})
+add_library(handlebench::handlebench ALIAS handlebench)
+target_include_directories(handlebench PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+
+if(NOT HND_BUILD_HARNESS)
+    return()
+endif()
+
+hnd_add_library(hnd_host host/allocator.c host/cli.c host/declaration.c host/roster.c)
+target_include_directories(hnd_host PUBLIC .)
+target_compile_definitions(hnd_host PUBLIC _GNU_SOURCE)
+target_link_libraries(hnd_host PUBLIC handlebench ${CMAKE_DL_LIBS})
+
+if(HND_FLAVOUR)
+    return()
+endif()
+
+hnd_add_program(hnd-list host/list_main.c)
+target_link_libraries(hnd-list PRIVATE hnd_host)
+
+# For timing, each built-in is a module with the flags that a user's plug-in gets.
+hnd_add_library(hnd_timed ${library_sources})
+target_include_directories(hnd_timed PRIVATE include)
+hnd_compile_for_timing(hnd_timed)
+foreach(strategy IN LISTS strategies)
+    string(REPLACE "_" "-" name ${strategy})
+    hnd_add_module(${name} host/module.c)
+    target_compile_definitions(module-${name} PRIVATE HND_MODULE_IMPL=hnd_${strategy}_impl)
+    target_link_libraries(module-${name} PRIVATE hnd_timed)
+endforeach()

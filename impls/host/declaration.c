@@ -1,0 +1,63 @@
+#include "host/declaration.h"
+
+#include "host/cli.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static const char *const promise_names[] = {
+    "checks-owner", "checks-destroy", "rejects-forged", "zero-is-empty",  "clear-kills",
+    "takes-limit",  "fixed-capacity", "reuses-slots",   "uses-allocator", "destroy-never-allocates",
+};
+
+const char *hnd_promise_name(uint32_t promise) {
+    for (size_t bit = 0; bit < HND_COUNT_OF(promise_names); bit++)
+        if (promise == 1u << bit)
+            return promise_names[bit];
+    return NULL;
+}
+
+const char *hnd_name_fault(const char *name) {
+    if (!name || !*name)
+        return "its name is missing";
+    if (strlen(name) > HND_MAX_NAME)
+        return "its name is longer than 100 bytes";
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        if (*at < 0x20 || *at == 0x7f)
+            return "its name holds a control character";
+    return NULL;
+}
+
+const char *hnd_declaration_fault(const hnd_impl *impl) {
+    uint32_t promises = impl->promises;
+    const struct {
+        bool applies;
+        const char *fault;
+    } rules[] = {
+        {!impl->open, "the required call 'open' is null"},
+        {!impl->close, "the required call 'close' is null"},
+        {!impl->create, "the required call 'create' is null"},
+        {!impl->destroy, "the required call 'destroy' is null"},
+        {!impl->resolve, "the required call 'resolve' is null"},
+        {impl->handle_bytes != 4 && impl->handle_bytes != 8 && impl->handle_bytes != 16,
+         "handle_bytes must be 4, 8 or 16"},
+        {promises >> HND_COUNT_OF(promise_names) != 0, "promises holds an unknown bit"},
+        {(promises & HND_CHECKS_DESTROY) && !impl->stale_horizon,
+         "HND_CHECKS_DESTROY contradicts a stale_horizon of 0, under which dead handles are "
+         "never asked"},
+        {(promises & HND_REJECTS_FORGED) && !impl->stale_horizon,
+         "HND_REJECTS_FORGED contradicts a stale_horizon of 0, under which dead handles are "
+         "never asked"},
+        {(promises & HND_TAKES_LIMIT) && !impl->max_lifetimes,
+         "HND_TAKES_LIMIT contradicts a max_lifetimes of 0, under which no slot retires"},
+        {impl->max_lifetimes && impl->clear && !(promises & HND_CLEAR_KILLS),
+         "max_lifetimes (retirement) contradicts a clear without HND_CLEAR_KILLS"},
+        {impl->max_slots && impl->only_capacity > impl->max_slots &&
+             (promises & HND_FIXED_CAPACITY),
+         "only_capacity contradicts a smaller max_slots"},
+    };
+    for (size_t i = 0; i < HND_COUNT_OF(rules); i++)
+        if (rules[i].applies)
+            return rules[i].fault;
+    return hnd_name_fault(impl->name);
+}

@@ -1,0 +1,25 @@
+/* Arrays of handles at an implementation's native width, as the batch calls take them. */
+#ifndef HND_HOST_HANDLE_ARRAY_H
+#define HND_HOST_HANDLE_ARRAY_H
+
+#include <handlebench/impl.h>
+
+static inline hnd_handle hnd_array_get(const void *array, uint32_t handle_bytes, size_t index) {
+    if (handle_bytes == 4)
+        return (hnd_handle){((const uint32_t *)array)[index], 0};
+    if (handle_bytes == 8)
+        return (hnd_handle){((const uint64_t *)array)[index], 0};
+    return ((const hnd_handle *)array)[index];
+}
+
+static inline void hnd_array_put(void *array, uint32_t handle_bytes, size_t index,
+                                 hnd_handle handle) {
+    if (handle_bytes == 4)
+        ((uint32_t *)array)[index] = (uint32_t)handle.lo;
+    else if (handle_bytes == 8)
+        ((uint64_t *)array)[index] = handle.lo;
+    else
+        ((hnd_handle *)array)[index] = handle;
+}
+
+#endif

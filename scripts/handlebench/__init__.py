@@ -1,0 +1,1 @@
+"""The handlebench command: starts the C programs, does the statistics and draws."""

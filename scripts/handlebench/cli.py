@@ -1,0 +1,55 @@
+"""Parses the command line and turns failures into exit codes."""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from typing import NoReturn
+
+from handlebench import commands, implementations, terminal
+from handlebench.errors import BadInput, Failure
+
+EXIT_INTERRUPTED = 130
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="handlebench", description="Check, measure and choose handle strategies.")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        command = importlib.import_module(f"{commands.__name__}.{found.name}")
+        subparser = subparsers.add_parser(
+            found.name,
+            help=command.SUMMARY,
+            description=command.SUMMARY,
+            epilog=f"example:\n  {command.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    try:
+        arguments = build_parser().parse_args(implementations.join_flag_values(argv))
+        arguments.argv = argv
+        return int(arguments.run(arguments))
+    except Failure as failure:
+        terminal.say(f"handlebench: {failure}")
+        return failure.exit_code
+    except BrokenPipeError:
+        sys.stderr.close()
+        return 0
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        terminal.say(f"handlebench: {where}{error.strerror or error}")
+        return BadInput.exit_code
+    except KeyboardInterrupt:
+        terminal.say("handlebench: interrupted")
+        return EXIT_INTERRUPTED

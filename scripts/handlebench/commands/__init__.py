@@ -1,0 +1,1 @@
+"""A module per command, each with SUMMARY, EXAMPLE, add_arguments() and run()."""

@@ -1,0 +1,47 @@
+"""Writing so that a kill or a full disk loses nothing."""
+
+import hashlib
+import itertools
+import os
+import time
+from pathlib import Path
+
+from handlebench import paths
+from handlebench.errors import BadInput
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, never a part."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", errors="replace", newline="") as out:
+            out.write(text)
+            out.flush()
+            os.fsync(out.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def new_output_folder(requested: Path | None, kind: str) -> Path:
+    """An empty folder: the one asked for, or a new run-DATE-KIND. Never an earlier run's."""
+    if requested:
+        if requested.exists() and (not requested.is_dir() or any(requested.iterdir())):
+            raise BadInput(f"{requested} already exists and is not an empty folder")
+        requested.mkdir(parents=True, exist_ok=True)
+        return requested
+    stem = f"run-{time.strftime('%Y%m%d-%H%M%S')}-{kind}"
+    for attempt in itertools.count(1):
+        folder = paths.default_output() / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            folder.mkdir(parents=True)
+            break
+        except FileExistsError:
+            continue
+    return folder
+
+
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

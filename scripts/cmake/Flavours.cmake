@@ -15,6 +15,8 @@ function(hnd_add_flavour flavour compiler)
         LOG_CONFIGURE ON
         LOG_OUTPUT_ON_FAILURE ON
         INSTALL_COMMAND "")
+    set_property(GLOBAL APPEND PROPERTY HND_FLAVOURS ${flavour})
+    set_property(GLOBAL PROPERTY HND_COMPILER_${flavour} "${compiler}")
 endfunction()
 
 # Clang may be installed without its sanitizer runtimes.

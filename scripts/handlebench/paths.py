@@ -16,6 +16,12 @@ PROGRAMS = Path(os.environ.get("HND_PROGRAM_DIR") or ROOT / "build" / "lib" / "h
 MODULES = PROGRAMS / "modules"
 
 
+def command() -> str:
+    """How the user starts handlebench, for the commands that are printed for them."""
+    script = _SCRIPTS / "run"
+    return "scripts/run" if Path.cwd() == ROOT else str(script)
+
+
 def default_output() -> Path:
     """The folder under which a command makes its own output folder."""
     return ROOT / "results"

@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# Brings build/ up to date. Standard input and output are left to the command that follows.
+
+hnd_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+hnd_build=$hnd_root/build
+# shellcheck source=scripts/setup/packages.sh
+source "$hnd_root/scripts/setup/packages.sh"
+
+# Everything outside the sources that configuring depends on.
+hnd_surroundings() {
+    local library
+    echo "$hnd_root"
+    command -v cc c++ clang afl-clang-fast cargo pkg-config valgrind || true
+    hnd_has_sanitizers && echo sanitizers
+    for library in benchmark jansson hwloc zlib cmocka; do
+        hnd_has_library $library && echo $library
+    done
+    return 0
+}
+
+hnd_is_configured() {
+    [[ -f $hnd_build/CMakeCache.txt && -f $hnd_build/.surroundings ]] &&
+        [[ $(<"$hnd_build/.surroundings") == "$1" ]]
+}
+
+# Far quicker than asking the build tool, which has every flavour to visit.
+hnd_is_built() {
+    local sources=("$hnd_root"/{CMakeLists.txt,impls,fuzz,bench,scripts/cmake})
+    local products=("$hnd_build"/{CMakeCache.txt,lib/handlebench})
+    [[ -f $hnd_build/.finished ]] &&
+        [[ -z $(find "${sources[@]}" -newer "$hnd_build/.started" -print -quit 2>&1) ]] &&
+        [[ -z $(find "${products[@]}" -newer "$hnd_build/.finished" -print -quit 2>&1) ]]
+}
+
+hnd_configure() {
+    local cache=$hnd_build/CMakeCache.txt generator=()
+    # CMake cannot use what it configured before the checkout was moved or copied.
+    if [[ -f $cache ]] && ! [[ $(sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$cache") -ef $hnd_root ]]; then
+        rm -rf "$cache" "$hnd_build"/{CMakeFiles,flavours}
+    fi
+    if [[ ! -f $cache ]] && hnd_has ninja; then
+        generator=(-G Ninja)
+    fi
+    cmake -S "$hnd_root" -B "$hnd_build" "${generator[@]}" "$@"
+}
+
+hnd_rebuild() {
+    local surroundings=$1
+    shift
+    rm -f "$hnd_build/.finished"
+    touch "$hnd_build/.started"
+    if (($#)) || ! hnd_is_configured "$surroundings"; then
+        rm -f "$hnd_build/.surroundings"
+        hnd_configure "$@" || return
+        echo "$surroundings" >"$hnd_build/.surroundings"
+    fi
+    cmake --build "$hnd_build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" &&
+        touch "$hnd_build/.finished"
+}
+
+hnd_is_current() {
+    (($# == 1)) && hnd_is_configured "$1" && hnd_is_built
+}
+
+# hnd_build_all [CMAKE OPTION...]: exits with 3 if the build fails.
+hnd_build_all() {
+    local surroundings log=$hnd_build/build.log
+    surroundings=$(hnd_surroundings)
+    hnd_is_current "$surroundings" "$@" && return
+    mkdir -p "$hnd_build" || exit 3
+    (
+        hnd_has flock && flock 9
+        hnd_is_current "$surroundings" "$@" && exit
+        hnd_say "building (log: $log)"
+        hnd_rebuild "$surroundings" "$@" </dev/null &>"$log" 9>&- && exit
+        tail -n 40 "$log" >&2
+        hnd_say "the build failed: see $log"
+        exit 1
+    ) 9>"$hnd_build/.lock" || exit 3
+}

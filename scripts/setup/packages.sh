@@ -1,0 +1,128 @@
+# shellcheck shell=bash
+# What each job needs, how to tell that it is there, and installing it on Debian and Ubuntu.
+
+# GROUP PACKAGE TEST...: the test looks for the thing itself, so a copy from elsewhere counts.
+hnd_packages() {
+    cat <<'TABLE'
+build    gcc                 hnd_has cc
+build    libc6-dev           hnd_has_libc
+build    cmake               hnd_has cmake
+build    ninja-build         hnd_has ninja
+build    python3             hnd_has_module sys
+check    clang               hnd_has clang
+check    libclang-rt-dev     hnd_has_sanitizers
+check    llvm                hnd_has llvm-symbolizer
+check    g++                 hnd_has c++
+afl      afl++               hnd_has afl-clang-fast
+analyse  pkg-config          hnd_has pkg-config
+analyse  libjansson-dev      hnd_has_library jansson
+analyse  libhwloc-dev        hnd_has_library hwloc
+analyse  zlib1g-dev          hnd_has_library zlib
+analyse  python3-tomli       hnd_has_module tomllib tomli
+measure  libbenchmark-dev    hnd_has_library benchmark
+measure  hyperfine           hnd_has hyperfine
+measure  valgrind            hnd_has valgrind
+draw     python3-scipy       hnd_has_module scipy
+draw     python3-matplotlib  hnd_has_module matplotlib
+draw     python3-jinja2      hnd_has_module jinja2
+test     libcmocka-dev       hnd_has_library cmocka
+test     python3-pytest      hnd_has_module pytest
+test     chromium            hnd_has chromium chromium-browser google-chrome
+test     git                 hnd_has git
+lint     clang-format        hnd_has clang-format
+lint     clang-tidy          hnd_has clang-tidy
+lint     shellcheck          hnd_has shellcheck
+lint     python3-mypy        hnd_has_module mypy
+package  dpkg-dev            hnd_has dpkg-shlibdeps
+package  file                hnd_has file
+TABLE
+}
+
+hnd_say() {
+    echo "handlebench: $*" >&2
+}
+
+# The system's own Python is the one that sees the packages that apt installs.
+hnd_python() {
+    if [[ -n ${HND_PYTHON:-} ]]; then
+        echo "$HND_PYTHON"
+    elif hnd_has apt-get; then
+        echo /usr/bin/python3
+    else
+        echo python3
+    fi
+}
+
+# Whether any of these programs is on PATH.
+hnd_has() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null && return
+    done
+    return 1
+}
+
+hnd_has_libc() {
+    [[ -e /usr/include/stdio.h ]] || cc -E -include stdio.h - </dev/null &>/dev/null
+}
+
+hnd_has_library() {
+    pkg-config --exists "$1" 2>/dev/null
+}
+
+# Whether Python finds any of these modules.
+hnd_has_module() {
+    local probe='import importlib.util, sys; sys.exit(not any(map(importlib.util.find_spec, sys.argv[1:])))'
+    "$(hnd_python)" -c "$probe" "$@" 2>/dev/null
+}
+
+hnd_has_sanitizers() {
+    local folder
+    folder=$(clang -print-resource-dir 2>/dev/null) &&
+        compgen -G "$folder/lib/*/libclang_rt.fuzzer*" >/dev/null
+}
+
+# hnd_missing GROUP...: the packages of these groups that are not there, one a line.
+hnd_missing() {
+    local row
+    while read -ra row; do
+        if [[ " $* " == *" ${row[0]} "* ]] && ! "${row[@]:2}"; then
+            echo "${row[1]}"
+        fi
+    done < <(hnd_packages)
+}
+
+# hnd_apt_install PACKAGE...: fails where there is no apt, or no way to become root.
+hnd_apt_install() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    local package known=() log
+    hnd_has apt-get || return
+    if (($(id -u) != 0)); then
+        hnd_has sudo || return
+        apt=(sudo "${apt[@]}")
+    fi
+    hnd_say "installing $*"
+    "${apt[@]}" update </dev/null >&2 || hnd_say "going on with the package lists at hand"
+    # Releases differ: on Ubuntu 22.04, for one, clang itself brings the sanitizer runtimes.
+    for package; do
+        [[ -n $(apt-cache show "$package" 2>/dev/null) ]] && known+=("$package")
+    done
+    ((${#known[@]})) || return
+    log=$("${apt[@]}" install -y --no-install-recommends "${known[@]}" </dev/null 2>&1) && return
+    tail -n 20 <<<"$log" >&2
+    return 1
+}
+
+# hnd_require GROUP...: installs what is missing. Failing that, lists it and returns 1.
+hnd_require() {
+    local missing
+    mapfile -t missing < <(hnd_missing "$@")
+    ((${#missing[@]})) || return 0
+    if [[ -z ${HND_NO_INSTALL:-} ]] && hnd_apt_install "${missing[@]}"; then
+        hash -r
+        mapfile -t missing < <(hnd_missing "$@")
+        ((${#missing[@]})) || return 0
+    fi
+    hnd_say "please install these (by their Debian names): ${missing[*]}"
+    return 1
+}

@@ -1,0 +1,73 @@
+"""What each workload and metric means, in the order in which reports show them."""
+
+from typing import NamedTuple
+
+WORKLOADS = {
+    "create": "Open a pool and fill it; growing pools get no capacity hint.",
+    "destroy": "Drain a full pool in random order.",
+    "churn": "Destroy a random object and create one, in waves of 256, at a steady size.",
+    "resolve-sequential": "Resolve live handles in creation order.",
+    "resolve-random": "Resolve live handles uniformly at random.",
+    "resolve-skewed": "Resolve live handles with Zipf popularity.",
+    "resolve-stale": "Resolve at random, with half of the handles dead.",
+    "resolve-chain": "Each body holds the next handle: latency, where the others show throughput.",
+    "list-full": "List the live handles and resolve each, with the pool at its peak.",
+    "list-sparse": "The same with 5% of the peak alive. The size is the peak.",
+    "frame": "Some die, some spawn, and bodies follow handles to others and touch their data. "
+    "An operation is a spawn (with its death) or a lookup.",
+    "resolve-random-cold": "256 random resolves after the caches were emptied.",
+    "churn-cold": "One wave of churn after the caches were emptied.",
+}
+TRACE_PREFIX = "trace:"
+
+
+class Metric(NamedTuple):
+    group: str
+    title: str
+    unit: str
+
+
+ESTIMATED = "estimated_"
+"""Prefixes a memory metric of an implementation that does not promise to use the allocator."""
+
+# Memory has the workload "memory"; latency has "create" and "destroy" in single mode. The others
+# sit on the cell that they describe. Bytes are per object of the cell's size, dead ones included,
+# so that a column shows whether memory came back.
+METRICS = {
+    "ns_per_op": Metric("time", "time", "ns/op"),
+    "process_ns_per_op": Metric("process", "whole process, by hyperfine", "ns/op"),
+    "bytes_per_handle": Metric("memory", "handle", "B"),
+    "bytes_per_object": Metric("memory", "grown to size", "B/object"),
+    "bytes_per_object_reserved": Metric("memory", "size given at open", "B/object"),
+    "bytes_at_peak": Metric("memory", "peak while growing", "B/object"),
+    "bytes_after_spike": Metric("memory", "newest 95% destroyed", "B/object"),
+    "bytes_after_scatter": Metric("memory", "every 256th left", "B/object"),
+    "bytes_after_churn": Metric("memory", "each replaced 10 times", "B/object"),
+    "allocator_calls": Metric("memory", "allocator calls in steady churn", "per 1,000 ops"),
+    "latency_median_ns": Metric("latency", "median", "ns"),
+    "latency_p999_ns": Metric("latency", "99.9th percentile", "ns"),
+    "latency_worst_ns": Metric("latency", "worst", "ns"),
+    "latency_clock_ns": Metric("latency", "the clock's own cost, included", "ns"),
+    "simulated_instructions": Metric("simulated", "instructions (simulated)", "per op"),
+    "simulated_l1_misses": Metric("simulated", "L1 data misses (simulated)", "per op"),
+    "simulated_ll_misses": Metric("simulated", "last-level data misses (simulated)", "per op"),
+    "counted_instructions": Metric("counted", "instructions (hardware)", "per op"),
+    "counted_cache_misses": Metric("counted", "cache misses (hardware)", "per op"),
+    "warm_spawns": Metric("locality", "spawns on data freed in the same frame", "%"),
+    "slot_span": Metric("locality", "highest live slot over live count", "ratio"),
+}
+
+
+def describe(name: str) -> Metric:
+    metric = METRICS.get(name.removeprefix(ESTIMATED), Metric("other", name, ""))
+    if name.startswith(ESTIMATED):
+        return metric._replace(title=f"{metric.title} (estimate)")
+    return metric
+
+
+def size_text(size: int) -> str:
+    """1K is 1,024, as --size reads it."""
+    for unit, suffix in ((1 << 20, "M"), (1 << 10, "K")):
+        if size >= unit and size % unit == 0:
+            return f"{size // unit}{suffix}"
+    return f"{size:,}"

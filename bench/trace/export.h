@@ -1,0 +1,15 @@
+/* A trace, written for other programs. */
+#ifndef HND_TRACE_EXPORT_H
+#define HND_TRACE_EXPORT_H
+
+#include "trace/trace.h"
+
+#include <stdio.h>
+
+/* One line of JSON: counts, lifetimes, what was skipped and what a replay adds. */
+void hnd_trace_write_figures(const hnd_trace *trace, FILE *out);
+
+/* The CSV form, with objects' numbers as IDs. It reads back as the same events. */
+void hnd_trace_write_csv(const hnd_trace *trace, FILE *out);
+
+#endif

@@ -24,7 +24,10 @@ include(scripts/cmake/Targets.cmake)
 if(HND_FLAVOUR)
     hnd_flavour_flags(${HND_FLAVOUR} flavour_flags)
     add_compile_options(${flavour_flags})
-    add_link_options(${flavour_flags})
+    # The sanitizers can follow a C++ plug-in's new, delete and throw only if the program that
+    # loads it starts with the C++ runtime.
+    add_link_options(${flavour_flags} -fsanitize-link-c++-runtime)
+    link_libraries(-Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
 endif()
 
 if(HND_BUILD_HARNESS AND NOT HND_FLAVOUR)

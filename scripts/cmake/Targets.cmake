@@ -39,7 +39,9 @@ endfunction()
 function(hnd_compile_for_timing target)
     hnd_flavour_flags(timed flags)
     target_compile_options(${target} PRIVATE ${flags})
-    set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+    # Users' plug-ins get these same flags, and may well need POSIX or GNU extensions.
+    set_target_properties(${target} PROPERTIES C_EXTENSIONS ON CXX_EXTENSIONS ON
+        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
 # hnd_add_module(NAME SOURCES...): the target module-NAME, which --impl NAME loads.

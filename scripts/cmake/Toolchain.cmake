@@ -22,11 +22,7 @@ endfunction()
 # The flags are those of hnd_add_module, in the order in which CMake passes them.
 function(hnd_describe_compiler language out)
     string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-    set(dialect EXTENSION)
-    if(DEFINED CMAKE_${language}_EXTENSIONS AND NOT CMAKE_${language}_EXTENSIONS)
-        set(dialect STANDARD)
-    endif()
-    set(standard "${CMAKE_${language}${CMAKE_${language}_STANDARD}_${dialect}_COMPILE_OPTION}")
+    set(standard "${CMAKE_${language}${CMAKE_${language}_STANDARD}_EXTENSION_COMPILE_OPTION}")
     hnd_flavour_flags(timed timed)
     string(JOIN " " flags ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${type}}
         -fPIC -fvisibility=hidden ${timed} ${standard})

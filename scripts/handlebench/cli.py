@@ -7,7 +7,7 @@ import sys
 from typing import NoReturn
 
 from handlebench import commands, implementations, terminal
-from handlebench.errors import BadInput, Failure
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, Failure
 
 EXIT_INTERRUPTED = 130
 
@@ -39,7 +39,8 @@ def main(argv: list[str]) -> int:
     try:
         arguments = build_parser().parse_args(implementations.join_flag_values(argv))
         arguments.argv = argv
-        return int(arguments.run(arguments))
+        exit_code = int(arguments.run(arguments))
+        return exit_code or (EXIT_FINDING if implementations.load_findings(arguments) else EXIT_OK)
     except Failure as failure:
         terminal.say(f"handlebench: {failure}")
         return failure.exit_code

@@ -2,14 +2,19 @@
 
 import argparse
 import json
+import shlex
+import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from handlebench import paths, processes
+from handlebench import paths, processes, terminal
+from handlebench.errors import BadInput, Failure, Finding
+from handlebench.plugins import elf, modules, requests
 
 HND_FOREVER = (1 << 64) - 1
 _FLAG_OPTIONS = ("--cflags", "--ldflags")
-_LOAD_SECONDS = 30
+_LOAD_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -46,35 +51,135 @@ class Implementation:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--impl",
-        action="append",
-        default=[],
-        metavar="[LABEL=]IMPL",
-        help="a name, a plug-in .so, or a .c or .cpp source; repeats",
+    group = parser.add_argument_group(
+        "implementations", "Each option repeats. With LABEL=, a build option is for one --impl."
     )
+    for option, value, meaning in (
+        ("--impl", "IMPL", "a name, a plug-in .so, or a .c or .cpp source; LABEL= renames it"),
+        ("--cflags", "FLAGS", "compile flags for the sources"),
+        ("--ldflags", "FLAGS", "link flags and libraries for the sources"),
+        ("--source", "FILE", "a further .c or .cpp file to build into the plug-in"),
+    ):
+        group.add_argument(
+            option, action="append", default=[], metavar=f"[LABEL=]{value}", help=meaning
+        )
 
 
 def join_flag_values(argv: Sequence[str]) -> list[str]:
     """Rewrites `--cflags -DX` as `--cflags=-DX`, which argparse would take for two options."""
     words = iter(argv)
-    return [f"{word}={next(words, '')}" if word in _FLAG_OPTIONS else word for word in words]
+    joined = []
+    for word in words:
+        value = next(words, None) if word in _FLAG_OPTIONS else None
+        joined.append(word if value is None else f"{word}={value}")
+    return joined
 
 
-def describe(specs: Sequence[str]) -> list[Implementation]:
+def repeat_options(arguments: argparse.Namespace) -> list[str]:
+    """The user's --impl and build options as they gave them, for a command that is printed."""
+    return [
+        word
+        for option in ("impl", "cflags", "ldflags", "source")
+        for value in getattr(arguments, option, [])
+        for word in (f"--{option}", value)
+    ]
+
+
+def command_line(arguments: argparse.Namespace, *words: str | Path) -> str:
+    """A quoted `handlebench WORDS` on the same implementations, for the user to paste."""
+    return shlex.join([paths.command(), *map(str, words), *repeat_options(arguments)])
+
+
+def describe(specs: Sequence[str], program: str = "hnd-list") -> list[Implementation]:
     """Loads names and modules. With none, the built-ins."""
-    command = [str(paths.program("hnd-list")), *(w for spec in specs for w in ("--impl", spec))]
-    entries = json.loads(processes.output_of(command, timeout=_LOAD_SECONDS).split("\n")[-2])
+    command = [str(paths.program(program)), *(w for spec in specs for w in ("--impl", spec))]
+    try:
+        # What a plug-in leaks is for the checker to report.
+        done = processes.capture(
+            command, timeout=_LOAD_SECONDS, env={"ASAN_OPTIONS": "detect_leaks=0"}
+        )
+    except subprocess.TimeoutExpired:
+        raise Finding(f"hung for {_LOAD_SECONDS:g} s while loading") from None
+    if done.returncode == BadInput.exit_code and "handlebench: " in done.stderr:
+        raise BadInput(done.stderr.rpartition("handlebench: ")[2].strip())
+    # A plug-in may print too, and may exit with any code.
+    answers = [line for line in done.stdout.split("\n") if line.startswith(('[{"name": ', "[]"))]
+    if done.returncode or not answers:
+        raise Finding(f"failed while loading: {processes.why_it_failed(done)}")
     return [
         Implementation(
             spec=entry.pop("spec"), file=entry.pop("file"), declaration=Declaration(**entry)
         )
-        for entry in entries
+        for entry in json.loads(answers[-1])
     ]
+
+
+class _Loader:
+    """Builds and describes requests that one process will load together."""
+
+    def __init__(self, flavour: str) -> None:
+        self._flavour = flavour
+        self._modules = {name: modules.Modules(name) for name in ("timed", flavour)}
+
+    def load(self, request: requests.Request) -> list[Implementation]:
+        if request.file:
+            return self._load_file(request, request.file)
+        found = describe([request.text])
+        if self._flavour in ("libfuzzer", "afl"):
+            built_in = {implementation.file for implementation in describe([])}
+            if found[0].file not in built_in:
+                modules.warn_if_uninstrumented(request.text, set(), self._flavour)
+        return found
+
+    def _load_file(self, request: requests.Request, file: Path) -> list[Implementation]:
+        # Sanitized code loads only into a sanitized program, and has no timed module.
+        sanitized = not request.recipe and elf.instrumentation(file.read_bytes())
+        described_flavour = self._flavour if sanitized else "timed"
+        described = used = self._modules[described_flavour].get(request, file)
+        try:
+            program = "hnd-list-sanitize" if sanitized else "hnd-list"
+            found = describe([request.spec(described)], program)
+        except Failure as failure:
+            raise type(failure)(str(failure).replace(str(described), str(file))) from None
+        if described_flavour != self._flavour:
+            used = self._modules[self._flavour].get(request, file)
+        return [
+            replace(
+                one, spec=one.spec.replace(one.file, str(used.resolve()), 1), flags=request.flags
+            )
+            for one in found
+        ]
+
+
+def load_findings(arguments: argparse.Namespace) -> dict[str, str]:
+    """By --impl value, why `resolve` left a plug-in out. With any, the command exits with 1."""
+    findings: dict[str, str] = vars(arguments).setdefault("load_findings", {})
+    return findings
 
 
 def resolve(
     arguments: argparse.Namespace, flavour: str, defaults: Sequence[str] = ()
 ) -> list[Implementation]:
-    """What the user asked for, built for one flavour; else `defaults`, or else every built-in."""
-    return describe(arguments.impl or defaults)
+    """What the user asked for, built for one flavour; else `defaults`, or else every built-in.
+
+    A plug-in that crashes or hangs while it loads is reported and costs only its own place."""
+    wanted = requests.from_arguments(arguments)
+    if not wanted:
+        return describe(defaults)
+    loader = _Loader(flavour)
+    findings = load_findings(arguments)
+    found: list[Implementation] = []
+    for request in wanted:
+        try:
+            found += [] if request.text in findings else loader.load(request)
+        except Finding as finding:
+            findings[request.text] = f"{request.text} {finding}"
+            terminal.say(f"FAILED: {findings[request.text]}")
+            terminal.say(f"  repeat with: {command_line(arguments, 'check')}")
+    if not found:
+        raise Finding("no implementation could be loaded")
+    names = [implementation.name for implementation in found]
+    for name in names:
+        if names.count(name) > 1:
+            raise BadInput(f"the name '{name}' clashes with an earlier one: rename it with LABEL=")
+    return found

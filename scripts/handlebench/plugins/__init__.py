@@ -1,0 +1,1 @@
+"""From what the user names to a module that one flavour of the C programs can load."""

@@ -1,15 +1,5 @@
 # How this project's libraries, programs, modules and tests are declared.
 
-# A flavour is one way to compile pools. flavours.json is the only place that holds their flags.
-function(hnd_flavour_flags flavour out)
-    set(file "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/flavours.json")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
-    file(READ "${file}" json)
-    string(JSON flags GET "${json}" "${flavour}")
-    separate_arguments(flags UNIX_COMMAND "${flags}")
-    set(${out} ${flags} PARENT_SCOPE)
-endfunction()
-
 function(hnd_warn target)
     if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
@@ -34,14 +24,6 @@ function(hnd_add_program name)
         # Instrumented plug-ins find their runtime in the program.
         set_target_properties(${name} PROPERTIES OUTPUT_NAME ${name}-${HND_FLAVOUR} ENABLE_EXPORTS ON)
     endif()
-endfunction()
-
-function(hnd_compile_for_timing target)
-    hnd_flavour_flags(timed flags)
-    target_compile_options(${target} PRIVATE ${flags})
-    # Users' plug-ins get these same flags, and may well need POSIX or GNU extensions.
-    set_target_properties(${target} PROPERTIES C_EXTENSIONS ON CXX_EXTENSIONS ON
-        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
 # hnd_add_module(NAME SOURCES...): the target module-NAME, which --impl NAME loads.

@@ -2,11 +2,13 @@
 
 import argparse
 import importlib
+import io
+import os
 import pkgutil
 import sys
 from typing import NoReturn
 
-from handlebench import commands, implementations, terminal
+from handlebench import commands, implementations, paths, terminal, toolchain
 from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, Failure
 
 EXIT_INTERRUPTED = 130
@@ -17,8 +19,19 @@ class Parser(argparse.ArgumentParser):
         raise BadInput(f"{message} (see {self.prog} --help)")
 
 
+class _PrintVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        built = toolchain.load()
+        print(
+            f"handlebench {built['version']}",
+            *([f"({built['commit']})"] if built["commit"] else []),
+        )
+        parser.exit()
+
+
 def build_parser() -> Parser:
     parser = Parser(prog="handlebench", description="Check, measure and choose handle strategies.")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(commands.__path__):
         command = importlib.import_module(f"{commands.__name__}.{found.name}")
@@ -35,8 +48,16 @@ def build_parser() -> Parser:
     return parser
 
 
+def _prepare_process() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The locale's encoding may lack a character of some name.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("MPLCONFIGDIR", str(paths.cache_root() / "matplotlib"))
+
+
 def main(argv: list[str]) -> int:
     try:
+        _prepare_process()
         arguments = build_parser().parse_args(implementations.join_flag_values(argv))
         arguments.argv = argv
         exit_code = int(arguments.run(arguments))

@@ -1,4 +1,7 @@
-"""Where files are, in a checkout or an installation."""
+"""Where files are, in a checkout or an installation.
+
+scripts/cmake/Install.cmake copies scripts/ and corpus/ to PREFIX/share/handlebench, which then
+stands in for the checkout."""
 
 import os
 import shutil
@@ -8,27 +11,37 @@ from handlebench.errors import MissingTool
 
 _SCRIPTS = Path(__file__).resolve().parent.parent
 ROOT = _SCRIPTS.parent
-INCLUDE = ROOT / "impls" / "include"
+INSTALLED = not (ROOT / "CMakeLists.txt").exists()
+_PREFIX = ROOT.parent.parent if INSTALLED else ROOT / "build"
+INCLUDE = _PREFIX / "include" if INSTALLED else ROOT / "impls" / "include"
 CORPUS = ROOT / "corpus"
 TEMPLATES = _SCRIPTS / "templates"
 FLAVOURS = _SCRIPTS / "cmake" / "flavours.json"
-PROGRAMS = Path(os.environ.get("HND_PROGRAM_DIR") or ROOT / "build" / "lib" / "handlebench")
+PROGRAMS = Path(os.environ.get("HND_PROGRAM_DIR") or _PREFIX / "lib" / "handlebench")
 MODULES = PROGRAMS / "modules"
 
 
 def command() -> str:
     """How the user starts handlebench, for the commands that are printed for them."""
-    script = _SCRIPTS / "run"
-    return "scripts/run" if Path.cwd() == ROOT else str(script)
+    if not INSTALLED:
+        return "scripts/run" if Path.cwd() == ROOT else str(_SCRIPTS / "run")
+    launcher = _PREFIX / "bin" / "handlebench"
+    on_path = shutil.which(launcher.name)
+    return launcher.name if on_path and launcher.samefile(on_path) else str(launcher)
 
 
 def default_output() -> Path:
     """The folder under which a command makes its own output folder."""
-    return ROOT / "results"
+    return Path("handlebench-results").absolute() if INSTALLED else ROOT / "results"
+
+
+def cache_root() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(home).resolve() / "handlebench"
 
 
 def cache(name: str) -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "handlebench" / name
+    folder = cache_root() / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -36,9 +49,11 @@ def cache(name: str) -> Path:
 def program(name: str) -> Path:
     """One of this project's C programs."""
     path = PROGRAMS / name
-    if not path.is_file():
-        raise MissingTool(f"{name} is not built: scripts/run installs what it needs and builds it")
-    return path
+    if path.is_file():
+        return path
+    if INSTALLED:
+        raise MissingTool(f"{name} was left out of this installation: its build lacked a tool")
+    raise MissingTool(f"{name} is not built: scripts/run installs what it needs and builds it")
 
 
 def tool(name: str) -> str:

@@ -10,6 +10,10 @@ from handlebench.errors import MissingTool
 _FORMAT = 1
 
 
+def flavour_flags(flavour: str) -> list[str]:
+    return str(json.loads(paths.FLAVOURS.read_bytes())[flavour]).split()
+
+
 def recorded() -> dict[str, Any]:
     """version, commit, build_type and link_flags; c and cxx (path, id, version and the timed flags;
     cxx is None without a C++ compiler); and flavours (the C compiler of each that is built)."""

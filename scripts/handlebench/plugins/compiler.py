@@ -33,7 +33,7 @@ def _compiler(flavour: str, language: str) -> list[str]:
     if language == "cxx":
         stem = "afl-clang-fast" if flavour == "afl" else "clang"
         driver = driver.with_name(driver.name.replace(stem, f"{stem}++", 1))
-    flags = json.loads(paths.FLAVOURS.read_bytes())[flavour].split()
+    flags = toolchain.flavour_flags(flavour)
     return [_find(str(driver)), *flags, "-fPIC", "-fvisibility=hidden", _STANDARDS[language]]
 
 
@@ -52,7 +52,7 @@ def _run(command: list[str], what: str) -> subprocess.CompletedProcess[bytes]:
 def _object(source: Path, recipe: recipes.Recipe, flavour: str, scratch: Path) -> Path:
     language = recipes.language_of(source) or "c"
     command = [*_compiler(flavour, language), *recipe.compile_flags[language]]
-    command += ["-isystem", str(paths.INCLUDE), str(source)]
+    command += [f"-I{paths.INCLUDE}", str(source)]
     what = f"compile {source}"
     # The preprocessor's output stands for every header, even one that newly hides another.
     text = _run([*command, "-E", "-dD"], what).stdout

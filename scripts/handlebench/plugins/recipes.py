@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from handlebench import toolchain
 from handlebench.errors import BadInput
 
 _LANGUAGES = {".c": "c"} | dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".C"), "cxx")
@@ -68,7 +69,7 @@ def _expand_shell_groups(options: list[str]) -> list[str]:
 
 
 def _cmake_compile_flags(entries: dict[str, list[str]], language: str) -> list[str]:
-    flags = split_flags("CMake's flags", entries.get("flags", []))
+    flags = split_flags("CMake's flags", entries.get(f"{language}_flags", []))
     flags += [f"-I{folder}" for folder in entries.get("include", [])]
     flags += [f"-D{definition}" for definition in entries.get("define", [])]
     prefix = f"{language}_std_"
@@ -79,8 +80,11 @@ def _cmake_compile_flags(entries: dict[str, list[str]], language: str) -> list[s
         flags.append(f"-std=gnu++{ {23: '2b', 26: '2c'}.get(newest, newest) }")
     elif language == "c" and newest > 17:
         flags.append("-std=gnu2x")
+    # The target has the timed flags, but under the checker its assertions should stay on.
+    timed = toolchain.flavour_flags("timed")
+    flags += [f for f in _expand_shell_groups(entries.get("option", [])) if f not in timed]
     # The user's warnings were chosen for their compiler, which may not be this one.
-    return [*flags, *_expand_shell_groups(entries.get("option", [])), "-w"]
+    return [*flags, "-w"]
 
 
 def from_cmake(module: Path) -> Recipe | None:
@@ -94,7 +98,7 @@ def from_cmake(module: Path) -> Recipe | None:
     sources = [folder / name for name in entries.get("source", []) if language_of(Path(name))]
     if not sources or not all(source.is_file() for source in sources):
         return None
-    link_flags = []
+    link_flags = [f"-L{folder}" for folder in entries.get("library_folder", [])]
     for item in _expand_shell_groups(entries.get("link", [])):
         link_flags.append(item.replace("LINKER:", "-Wl,", 1))
         if not item.startswith("-") and ".so" in Path(item).suffixes:

@@ -1,0 +1,83 @@
+"""Runs libFuzzer: a campaign, a pass over given inputs, and the merge of two corpora."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from handlebench import campaigns, paths
+from handlebench.campaigns import Campaign, Outcome
+from handlebench.errors import Finding, MissingTool
+
+FLAVOUR = "libfuzzer"
+_FAILURE_KINDS = ("crash", "leak", "timeout", "oom")
+_SETTINGS = {
+    "ASAN_OPTIONS": "allocator_may_return_null=1:handle_abort=1",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+    "TMPDIR": ".",
+}
+
+
+def _execute(campaign: Campaign, job: str, options: Sequence[str]) -> Outcome:
+    # Its fork and merge modes hand their command line to a shell unquoted, so every path on it is
+    # a plain relative name.
+    target = campaign.folder / "target"
+    if not target.exists():
+        target.symlink_to(paths.program("hnd-fuzz-libfuzzer").resolve())
+    (campaign.folder / "failures").mkdir(exist_ok=True)
+    command = ["./target", f"-timeout={campaign.hang_seconds}", "-artifact_prefix=failures/"]
+    log = campaign.folder / f"libfuzzer-{job}.log"
+    with campaigns.started([*command, *options], campaign, log, _SETTINGS) as process:
+        seconds = campaigns.wait_until(lambda: process.poll() is not None, campaign)
+    text = log.read_text(encoding="utf-8", errors="replace")
+    failures = [
+        path
+        for path in campaigns.files_in(campaign.folder / "failures")
+        if path.name.startswith(_FAILURE_KINDS)
+    ]
+    if process.returncode and not failures:
+        raise _stopped_without_input(text, process.returncode)
+    counts = re.findall(r"^(?:#|stat::number_of_executed_units: +)(\d+)\b(?! 0x)", text, re.M)
+    return Outcome(failures, [], max(map(int, counts), default=0), seconds)
+
+
+def _stopped_without_input(log: str, exit_code: int) -> Finding | MissingTool:
+    """A sanitizer can also object while a plug-in loads or unloads."""
+    if summary := re.search(r"^SUMMARY: (.*)", log, re.M):
+        return Finding(f"outside any one program: {summary[1]}")
+    last_line = log.strip().rpartition("\n")[2]
+    return MissingTool(f"libFuzzer stopped with code {exit_code}: {last_line}")
+
+
+def try_inputs(campaign: Campaign) -> Outcome:
+    """Runs each of the campaign's inputs once, looking for leaks too."""
+    campaigns.gather(campaign.inputs, campaign.folder / "tried")
+    return _execute(replace(campaign, show_progress=False), "try", ["-runs=0", "tried"])
+
+
+def run(campaign: Campaign) -> Outcome:
+    options = [f"-max_total_time={math.ceil(campaign.seconds)}", "-print_final_stats=1"]
+    # Its seed has 32 bits, and 0 means a random one.
+    options += [f"-seed={campaign.seed % 0x7FFFFFFF or 1}", f"-max_len={campaigns.MAX_INPUT_BYTES}"]
+    if campaign.jobs > 1:
+        # Fork mode drops a starting input that fails, and by default overlooks hangs.
+        if (tried := try_inputs(campaign)).failures:
+            return tried
+        options += [f"-fork={campaign.jobs}", "-ignore_timeouts=0", "-ignore_ooms=0"]
+    campaigns.gather(campaign.inputs, campaign.folder / "start")
+    (campaign.folder / "found").mkdir()
+    outcome = _execute(campaign, "campaign", [*options, "found", "start"])
+    return replace(outcome, inputs=campaigns.files_in(campaign.folder / "found"))
+
+
+def merge(campaign: Campaign, candidates: Sequence[Path]) -> Outcome:
+    """The few candidates that cover all that the campaign's inputs do not, and those that fail."""
+    known = set(campaigns.gather(campaign.inputs, campaign.folder / "merged"))
+    campaigns.gather(candidates, campaign.folder / "candidates")
+    options = ["-merge=1", "merged", "candidates"]
+    outcome = _execute(replace(campaign, show_progress=False), "merge", options)
+    return replace(
+        outcome,
+        inputs=[p for p in campaigns.files_in(campaign.folder / "merged") if p not in known],
+    )

@@ -6,7 +6,7 @@
 #include <string.h>
 
 bool hnd_lifetime_named(const char *name, hnd_lifetime *pattern) {
-    static const char *const names[] = {"uniform", "short-lived", "bursts", "one-frame"};
+    static const char *const names[] = {"uniform", "short-lived", "bursts", "one-frame", "at-once"};
     for (size_t i = 0; i < HND_COUNT_OF(names); i++) {
         if (strcmp(name, names[i]) == 0) {
             *pattern = (hnd_lifetime)i;
@@ -54,7 +54,7 @@ uint32_t hnd_lifetimes_next(hnd_lifetimes *lifetimes, const uint32_t **dying) {
 
     uint32_t spawns = lifetimes->spawns;
     uint32_t every_frame = 0;
-    if (lifetimes->pattern == HND_LIFETIME_ONE_FRAME)
+    if (lifetimes->pattern == HND_LIFETIME_ONE_FRAME || lifetimes->pattern == HND_LIFETIME_AT_ONCE)
         every_frame = spawns;
     else if (lifetimes->pattern == HND_LIFETIME_SHORT)
         every_frame = spawns - (spawns + 5) / 10;

@@ -15,7 +15,10 @@ typedef enum {
     /* In one frame of HND_BURST_PERIOD, the oldest group dies together. The mean rate is kept. */
     HND_LIFETIME_BURSTS,
     /* Every spawn lives for one frame, and the rest never die. */
-    HND_LIFETIME_ONE_FRAME
+    HND_LIFETIME_ONE_FRAME,
+    /* Every spawn dies before the next. A frame's places are those of HND_LIFETIME_ONE_FRAME; only
+       a wear run, where the order decides the result, takes them one spawn at a time. */
+    HND_LIFETIME_AT_ONCE
 } hnd_lifetime;
 
 enum { HND_BURST_PERIOD = 16 };
@@ -30,7 +33,7 @@ typedef struct {
     hnd_prng prng;
 } hnd_lifetimes;
 
-/* From "uniform", "short-lived", "bursts" or "one-frame". */
+/* From "uniform", "short-lived", "bursts", "one-frame" or "at-once". */
 bool hnd_lifetime_named(const char *name, hnd_lifetime *pattern);
 
 /* `spawns` is the mean per frame, at most `live`. */

@@ -1,0 +1,217 @@
+#include "wear/meter.h"
+
+#include "host/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The hottest group has at least this many reuses, which fixes its rate to about 1%. */
+enum { HOT_GROUP_REUSES = 10000 };
+
+static void stop(hnd_wear_meter *meter, hnd_wear_state state, const char *reason) {
+    meter->state = state;
+    meter->reason = reason;
+}
+
+void hnd_wear_open(hnd_wear_meter *meter, const hnd_impl *impl, hnd_wear_plan plan) {
+    bool limited = (impl->promises & HND_TAKES_LIMIT) && plan.generation_limit &&
+                   plan.generation_limit <= impl->max_lifetimes;
+    *meter = (hnd_wear_meter){
+        .impl = impl,
+        .max_lifetimes = limited ? plan.generation_limit : impl->max_lifetimes,
+        .planned_spawns = plan.spawns,
+        .fill = plan.fill,
+        .handles = hnd_calloc_or_die(plan.cells, sizeof *meter->handles),
+        .slots = hnd_calloc_or_die(plan.cells, sizeof *meter->slots),
+        .readings.counts_up = true,
+    };
+    hnd_config config = {hnd_counting_allocator(&meter->usage), plan.capacity, 1,
+                         limited ? plan.generation_limit : 0};
+    if (impl->open(&config, &meter->pool) != HND_OK)
+        stop(meter, HND_WEAR_UNFIT, "it cannot open a pool of this capacity");
+    meter->usage.calls = 0;
+}
+
+static void *enlarged(void *array, size_t old_count, size_t count, size_t item_size) {
+    void *larger = hnd_calloc_or_die(count, item_size);
+    if (array)
+        memcpy(larger, array, old_count * item_size);
+    free(array);
+    return larger;
+}
+
+static void make_room(hnd_wear_meter *meter, uint32_t slot) {
+    size_t room = 2 * (size_t)slot + 64;
+    meter->issues = enlarged(meter->issues, meter->slot_room, room, sizeof *meter->issues);
+    if (meter->impl->stale_horizon != HND_FOREVER)
+        meter->first_handles =
+            enlarged(meter->first_handles, meter->slot_room, room, sizeof *meter->first_handles);
+    meter->slot_room = room;
+}
+
+static void note_first(uint64_t *when, uint64_t now) {
+    if (!*when)
+        *when = now;
+}
+
+static bool same_handle(hnd_handle a, hnd_handle b) {
+    return a.lo == b.lo && a.hi == b.hi;
+}
+
+static void watch_counter(hnd_wear_meter *meter, hnd_handle handle) {
+    hnd_handle step = {handle.lo - meter->last_handle.lo, handle.hi - meter->last_handle.hi};
+    if (meter->creates > 2 && !same_handle(step, meter->step))
+        meter->readings.counts_up = false;
+    meter->step = step;
+    meter->last_handle = handle;
+}
+
+/* Handles are compared, never resolved: past its horizon a dead one need not be safe to ask. */
+static void watch_slot(hnd_wear_meter *meter, hnd_handle handle, uint32_t slot) {
+    hnd_wear_readings *readings = &meter->readings;
+    uint32_t reuses = meter->issues[slot]++;
+    if (!reuses) {
+        readings->slots++;
+        if (slot >= readings->span)
+            readings->span = slot + 1u;
+        if (meter->first_handles)
+            meter->first_handles[slot] = handle;
+        return;
+    }
+    readings->reuses++;
+    if (reuses > readings->hottest_reuses)
+        readings->hottest_reuses = reuses;
+    if (reuses == meter->impl->stale_horizon)
+        note_first(&readings->horizon_at, readings->spawns);
+    if (meter->first_handles && same_handle(handle, meter->first_handles[slot]))
+        note_first(&readings->repeat_at, readings->spawns);
+}
+
+static void pass_checkpoints(hnd_wear_meter *meter) {
+    const hnd_wear_readings *readings = &meter->readings;
+    /* Early enough that a table which doubles as it grows does so at least once afterwards. */
+    if (readings->spawns == meter->planned_spawns * 2 / 5) {
+        meter->settled_spawns = readings->spawns;
+        meter->settled_span = readings->span;
+        meter->settled_bytes = meter->usage.bytes;
+    }
+    if (readings->spawns == meter->planned_spawns / 2) {
+        meter->span_at_half = (size_t)readings->span;
+        meter->issues_at_half = hnd_calloc_or_die(meter->span_at_half, sizeof(uint32_t));
+        memcpy(meter->issues_at_half, meter->issues, meter->span_at_half * sizeof(uint32_t));
+    }
+    if (readings->spawns == meter->planned_spawns)
+        stop(meter, HND_WEAR_FINISHED, NULL);
+}
+
+static void refused(hnd_wear_meter *meter, hnd_status status, bool spawning) {
+    if (status == HND_FULL && spawning) {
+        meter->readings.full_at = meter->readings.spawns + 1;
+        stop(meter, HND_WEAR_FINISHED, NULL);
+    } else if (status == HND_FULL) {
+        stop(meter, HND_WEAR_UNFIT, "it cannot hold this many objects");
+    } else if (status == HND_NO_MEMORY) {
+        stop(meter, HND_WEAR_UNFIT, "it ran out of memory");
+    } else {
+        stop(meter, HND_WEAR_BROKEN, "create gave a status that the contract does not allow");
+    }
+}
+
+void hnd_wear_create(hnd_wear_meter *meter, uint32_t cell) {
+    if (meter->state != HND_WEAR_RUNNING)
+        return;
+    bool spawning = ++meter->creates > meter->fill;
+    hnd_status status = meter->impl->create(meter->pool, &meter->handles[cell]);
+    if (status != HND_OK) {
+        refused(meter, status, spawning);
+        return;
+    }
+    uint32_t slot = meter->impl->resolve(meter->pool, meter->handles[cell]);
+    if (slot == HND_NO_SLOT) {
+        stop(meter, HND_WEAR_BROKEN, "a new handle did not resolve");
+        return;
+    }
+    if (slot >= HND_WEAR_MAX_SLOTS) {
+        stop(meter, HND_WEAR_UNFIT, "its slots are too spread out to count");
+        return;
+    }
+    if (slot >= meter->slot_room)
+        make_room(meter, slot);
+    meter->slots[cell] = slot;
+    meter->readings.spawns += spawning;
+    watch_counter(meter, meter->handles[cell]);
+    watch_slot(meter, meter->handles[cell], slot);
+    if (spawning)
+        pass_checkpoints(meter);
+}
+
+void hnd_wear_destroy(hnd_wear_meter *meter, uint32_t cell) {
+    if (meter->state != HND_WEAR_RUNNING)
+        return;
+    if (meter->impl->destroy(meter->pool, meter->handles[cell]) != HND_OK) {
+        stop(meter, HND_WEAR_BROKEN, "destroy refused a live handle");
+    } else if (meter->issues[meter->slots[cell]] == meter->max_lifetimes) {
+        meter->readings.retired++;
+        note_first(&meter->readings.retirement_at, meter->readings.spawns + 1);
+    }
+}
+
+typedef struct {
+    double slots, early, late, products;
+} group_sums;
+
+/* Over the slots with at least `least` reuses in the first half. */
+static group_sums sum_group(const hnd_wear_meter *meter, uint64_t least) {
+    group_sums sums = {0};
+    for (size_t slot = 0; slot < meter->span_at_half; slot++) {
+        if (meter->issues_at_half[slot] <= least)
+            continue;
+        double early = meter->issues_at_half[slot] - 1;
+        double late = meter->issues[slot] - meter->issues_at_half[slot];
+        sums.slots++;
+        sums.early += early;
+        sums.late += late;
+        sums.products += early * late;
+    }
+    return sums;
+}
+
+static void estimate_rates(hnd_wear_meter *meter) {
+    hnd_wear_readings *readings = &meter->readings;
+    group_sums all = sum_group(meter, 1);
+    uint64_t late_spawns = readings->spawns - meter->planned_spawns / 2;
+    if (!all.slots || !late_spawns)
+        return;
+    group_sums hot = {0};
+    for (uint64_t least = readings->hottest_reuses; least && hot.early < HOT_GROUP_REUSES;
+         least = least * 19 / 20) {
+        group_sums wider = sum_group(meter, least);
+        /* One slot that stands far above the rest must not be averaged away. */
+        if (hot.slots && wider.late / wider.slots + 30 < hot.late / hot.slots * 0.9)
+            break;
+        hot = wider;
+    }
+    readings->hot_rate = hot.late / hot.slots / (double)late_spawns;
+    readings->typical_rate = all.products / all.early / (double)late_spawns;
+}
+
+void hnd_wear_close(hnd_wear_meter *meter) {
+    hnd_wear_readings *readings = &meter->readings;
+    estimate_rates(meter);
+    double later_spawns = (double)(readings->spawns - meter->settled_spawns);
+    if (meter->settled_spawns && later_spawns > 0) {
+        readings->span_growth = (double)(readings->span - meter->settled_span) / later_spawns;
+        readings->byte_growth =
+            ((double)meter->usage.bytes - (double)meter->settled_bytes) / later_spawns;
+    }
+    readings->bytes = meter->usage.bytes;
+    readings->peak_bytes = meter->usage.peak_bytes;
+    readings->allocator_calls_after_open = meter->usage.calls;
+    if (meter->creates)
+        meter->impl->close(meter->pool);
+    free(meter->handles);
+    free(meter->slots);
+    free(meter->issues);
+    free(meter->issues_at_half);
+    free(meter->first_handles);
+}

@@ -1,0 +1,49 @@
+import argparse
+import json
+from pathlib import Path
+
+from handlebench import implementations, options, scenario, tabular, wear
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
+
+SUMMARY = "Say how soon dead handles can resolve again, slots retire and pools run out."
+EXAMPLE = "handlebench wear corpus/scenarios/action-game.toml --impl compact --impl fifo"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="SCENARIO",
+        help="default: 200,000 live objects, 5,000 spawns a second, uniform deaths",
+    )
+    parser.add_argument("--scenario", type=Path, metavar="FILE", help="the same, as an option")
+    implementations.add_arguments(parser)
+    parser.add_argument(
+        "--spawns",
+        type=options.whole(10, (1 << 31) - 1),
+        metavar="N",
+        help="the length of each run: a longer one measures what a shorter one projects",
+    )
+    parser.add_argument(
+        "--generation-limit",
+        type=options.whole(1, (1 << 64) - 1),
+        default=0,
+        metavar="N",
+        help="retire slots after N objects, in implementations that take a limit",
+    )
+    parser.add_argument("--json", action="store_true", help="print the data as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.file and arguments.scenario:
+        raise BadInput("give the scenario once")
+    path = arguments.file or arguments.scenario
+    loaded = scenario.load(path) if path else None
+    impls = implementations.resolve(arguments, "timed")
+    data = wear.measure(impls, loaded, arguments.spawns, arguments.generation_limit)
+    if arguments.json:
+        print(json.dumps(data, indent=2))
+    else:
+        print("\n\n".join(map(tabular.as_text, wear.tables(data))))
+    return EXIT_FINDING if any("failed" in entry for entry in data["implementations"]) else EXIT_OK

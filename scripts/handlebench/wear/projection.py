@@ -1,0 +1,135 @@
+"""From the readings of one hnd-wear run to the moments at which limits are reached."""
+
+import math
+from typing import Any, TypedDict
+
+from handlebench.implementations import HND_FOREVER, Declaration
+from handlebench.quantities import DAY
+
+Readings = dict[str, Any]
+"""The JSON of hnd-wear, in which time is counted in spawns."""
+
+_MOST_SLOTS = (1 << 32) - 1
+
+
+class Moment(TypedDict):
+    seconds: float | None
+    """None: never."""
+    basis: str
+    """measured: the run got there. projected: from its rates. declared: from the declaration."""
+
+
+class Outlook(TypedDict):
+    alias: Moment
+    """When a dead handle can first resolve again."""
+    typical_alias: Moment
+    first_retirement: Moment
+    runs_out: Moment
+    retired_per_day: float
+    bytes_at_uptime: float | None
+    """None where memory does not come from the harness's allocator."""
+
+
+def _mean_rate(readings: Readings) -> float:
+    return float(readings["reuses"] / max(1, readings["slots"] * readings["spawns"]))
+
+
+def typical_spawns_until(readings: Readings, reuses: float) -> float:
+    """Until the slot that an average spawn gets has been reused so often."""
+    rate = max(readings["typical_rate"], _mean_rate(readings))
+    return max(reuses / rate, spawns_until(readings, reuses)) if rate else math.inf
+
+
+def spawns_until(readings: Readings, reuses: float) -> float:
+    """Until the first slot has been reused so often.
+
+    After t spawns the hottest slot has about rate * t + luck * sqrt(t) reuses: its steady rate, and
+    the lead that chance gives the foremost of many equal slots. The run's end fixes the luck.
+    """
+    spawns, hottest = readings["spawns"], readings["hottest_reuses"]
+    if not hottest:
+        return math.inf
+    rate = max(readings["hot_rate"], readings["typical_rate"], _mean_rate(readings))
+    if not readings["hot_rate"]:
+        # The run ended early, or its hot slots retired: assume that the pace keeps up.
+        rate = hottest / spawns
+    luck = max(0, hottest - rate * spawns) / math.sqrt(spawns)
+    return float((2 * reuses / (luck + math.sqrt(luck**2 + 4 * rate * reuses))) ** 2)
+
+
+def _spawns_until_retirement_fills(declared: Declaration, readings: Readings) -> float:
+    lifetimes, live = readings["max_lifetimes"], readings["live"]
+    if not lifetimes:
+        return math.inf
+    if "fixed-capacity" in declared.promises:
+        spare = readings["capacity"] - live
+    else:
+        spare = max(0, (declared.max_slots or _MOST_SLOTS) - declared.spare_slots - live)
+    # Whatever the pattern, spare + 1 slots must each have served all their lifetimes.
+    soonest = float(max((spare + 1) * lifetimes - min(live, spare + 1), readings["spawns"]))
+    if readings["retired"] or not readings["reuses"]:
+        return soonest
+    # The slots in circulation age together, so they retire in waves.
+    circulating = typical_spawns_until(readings, lifetimes) / lifetimes
+    whole_waves = spare // circulating * circulating * lifetimes
+    return max(soonest, float(whole_waves) + spawns_until(readings, lifetimes))
+
+
+def _spawns_until_full(declared: Declaration, readings: Readings) -> float:
+    limits = [_spawns_until_retirement_fills(declared, readings)]
+    if readings["span_growth"] and not {"reuses-slots", "fixed-capacity"} & {*declared.promises}:
+        left = (declared.max_slots or _MOST_SLOTS) - readings["span"]
+        limits.append(readings["spawns"] + left / readings["span_growth"])
+    if declared.stale_horizon == HND_FOREVER:
+        # It never repeats a handle, so the handle's bits, or its counter's, are a ceiling.
+        bits = 8 * declared.handle_bytes
+        limits.append(2.0 ** (min(bits, 64) if readings["counts_up"] else bits))
+    return min(limits)
+
+
+def never_aliases(declared: Declaration, max_lifetimes: int) -> bool:
+    return declared.stale_horizon == HND_FOREVER or 0 < max_lifetimes <= declared.stale_horizon
+
+
+def _bytes_after(declared: Declaration, readings: Readings, spawns: float) -> float | None:
+    if "uses-allocator" not in declared.promises:
+        return None
+    growth = readings["byte_growth"]
+    if "fixed-capacity" in declared.promises:
+        growth = 0
+    elif readings["max_lifetimes"] > 1:
+        slot_bytes = readings["bytes"] / max(readings["span"], readings["capacity"])
+        growth = max(growth, slot_bytes / readings["max_lifetimes"])
+    later = max(0, growth) * max(0, spawns - readings["spawns"])
+    return float(max(readings["peak_bytes"], readings["bytes"] + later))
+
+
+def outlook(declared: Declaration, readings: Readings, per_second: float, uptime: float) -> Outlook:
+    def moment(seen_at: int, projected: float) -> Moment:
+        if seen_at:
+            return {"seconds": seen_at / per_second, "basis": "measured"}
+        seconds = max(projected, readings["spawns"]) / per_second
+        return {"seconds": seconds if seconds < math.inf else None, "basis": "projected"}
+
+    never: Moment = {"seconds": None, "basis": "declared"}
+    horizon, lifetimes = declared.stale_horizon, readings["max_lifetimes"]
+    alias = typical = never
+    if not horizon:
+        alias = typical = {"seconds": 0, "basis": "declared"}
+    elif not never_aliases(declared, lifetimes):
+        seen_at = min(filter(None, (readings["horizon_at"], readings["repeat_at"])), default=0)
+        alias = moment(seen_at, spawns_until(readings, horizon))
+        spawns = max(typical_spawns_until(readings, horizon), seen_at)
+        seconds = spawns / per_second if spawns < math.inf else None
+        typical = {"seconds": seconds, "basis": "projected"}
+    first_retirement = never
+    if lifetimes:
+        first_retirement = moment(readings["retirement_at"], spawns_until(readings, lifetimes))
+    return {
+        "alias": alias,
+        "typical_alias": typical,
+        "first_retirement": first_retirement,
+        "runs_out": moment(readings["full_at"], _spawns_until_full(declared, readings)),
+        "retired_per_day": per_second * DAY / lifetimes if lifetimes else 0,
+        "bytes_at_uptime": _bytes_after(declared, readings, per_second * uptime),
+    }

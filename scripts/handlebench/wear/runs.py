@@ -1,0 +1,114 @@
+"""Runs hnd-wear for each implementation, under the scenario's lifetimes and under the worst."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from handlebench import paths, processes
+from handlebench.errors import BadInput, Finding
+from handlebench.implementations import Implementation
+from handlebench.scenario import DEFAULT, Scenario
+from handlebench.wear import projection
+from handlebench.wear.projection import Readings
+
+VERSION = 1
+CASES = ("expected", "worst")
+ORDERS = ("newest-first", "oldest-first")
+WIDTHS = (8, 12, 16, 20, 24, 32)
+WORST_LIFETIME = "at-once"
+
+_SECONDS_PER_MILLION = 5
+
+
+@dataclass(frozen=True)
+class _Runner:
+    scenario: Scenario
+    spawns: int | None
+    generation_limit: int
+
+    def _length(self, case: str) -> int:
+        """By default long enough to replace the population, or cycle the free slots, many times."""
+        scenario = self.scenario
+        slots = scenario.live if case == "expected" else scenario.capacity - scenario.live
+        return self.spawns or min(max(16 * slots, 1 << 20), 1 << 24)
+
+    def read(self, subject: list[str], case: str) -> Readings:
+        scenario = self.scenario
+        options: dict[str, object] = {
+            "--live": scenario.live,
+            "--capacity": scenario.capacity,
+            "--per-frame": scenario.spawns_per_second / scenario.frame_rate,
+            "--lifetime": scenario.lifetime if case == "expected" else WORST_LIFETIME,
+            "--spawns": self._length(case),
+            "--generation-limit": self.generation_limit,
+        }
+        if scenario.trace and case == "expected":
+            options["--trace"] = scenario.trace
+        words = [str(word) for option in options.items() for word in option]
+        patience = 20 + _SECONDS_PER_MILLION * ((scenario.live + self._length(case)) >> 20)
+        output = processes.output_of(
+            [paths.program("hnd-wear"), *subject, *words],
+            timeout=patience * (10 if "--trace" in options else 1),
+        )
+        line = next(line for line in reversed(output.splitlines()) if '"hot_rate"' in line)
+        readings: Readings = json.loads(line)
+        return readings
+
+    def implementation(self, impl: Implementation) -> dict[str, Any]:
+        entry: dict[str, Any] = {"name": impl.name}
+        try:
+            for case in CASES:
+                readings = self.read(["--impl", impl.spec], case)
+                outlook = projection.outlook(
+                    impl.declaration,
+                    readings,
+                    self.scenario.spawns_per_second,
+                    self.scenario.uptime,
+                )
+                entry[case] = {"readings": readings, **outlook}
+        except BadInput as reason:
+            return {"name": impl.name, "skipped": str(reason)}
+        except Finding as reason:
+            return {"name": impl.name, "failed": str(reason)}
+        return entry
+
+    def order(self, name: str) -> list[dict[str, Any]]:
+        expected, worst = (self.read(["--order", name], case) for case in CASES)
+
+        def seconds(spawns: float) -> float | None:
+            return spawns / self.scenario.spawns_per_second if spawns < float("inf") else None
+
+        return [
+            {
+                "order": name,
+                "bits": bits,
+                "typical": seconds(projection.typical_spawns_until(expected, 1 << bits)),
+                "expected": seconds(projection.spawns_until(expected, 1 << bits)),
+                "worst": seconds(projection.spawns_until(worst, 1 << bits)),
+            }
+            for bits in WIDTHS
+        ]
+
+
+def measure(
+    impls: Sequence[Implementation],
+    scenario: Scenario | None,
+    spawns: int | None = None,
+    generation_limit: int = 0,
+) -> dict[str, Any]:
+    """Each implementation gets a key of CASES each, or else "skipped" or "failed" with a reason."""
+    scenario = scenario or DEFAULT
+    runner = _Runner(scenario, spawns, generation_limit)
+    return {
+        "version": VERSION,
+        "live": scenario.live,
+        "capacity": scenario.capacity,
+        "spawns_per_second": scenario.spawns_per_second,
+        "frame_rate": scenario.frame_rate,
+        "lifetime": "traced" if scenario.trace else scenario.lifetime,
+        "uptime": scenario.uptime,
+        "generation_limit": generation_limit,
+        "implementations": [runner.implementation(impl) for impl in impls],
+        "widths": [row for name in ORDERS for row in runner.order(name)],
+    }

@@ -1,0 +1,121 @@
+"""Wear data as tables, for the terminal and the report."""
+
+from typing import Any
+
+from handlebench import quantities
+from handlebench.errors import BadInput
+from handlebench.quantities import number
+from handlebench.tabular import Table
+from handlebench.wear.projection import Moment
+from handlebench.wear.runs import CASES, VERSION
+
+Data = dict[str, Any]
+
+
+def _projected(seconds: float | None) -> str:
+    return "no reuse seen" if seconds is None else f"~{quantities.duration(seconds)}"
+
+
+def moment_text(moment: Moment) -> str:
+    seconds = moment["seconds"]
+    if seconds is None:
+        return "never" if moment["basis"] == "declared" else "not in sight"
+    if moment["basis"] == "declared":
+        return "no promise"
+    return _projected(seconds) if moment["basis"] == "projected" else quantities.duration(seconds)
+
+
+def _ran(data: Data) -> list[Data]:
+    return [entry for entry in data["implementations"] if "expected" in entry]
+
+
+def _measured(data: Data) -> Table:
+    def cells(readings: Data) -> list[str]:
+        seconds = readings["spawns"] / data["spawns_per_second"]
+        return [quantities.duration(seconds), f"{readings['hottest_reuses']:,}"]
+
+    left_out = [
+        f" {entry['name']} {outcome}: {entry[outcome]}."
+        for entry in data["implementations"]
+        for outcome in ("skipped", "failed")
+        if outcome in entry
+    ]
+    limit = data["generation_limit"]
+    return {
+        "title": "Wear: reuses of the hottest slot (measured)",
+        "note": f"{data['live']:,} live objects in a capacity of {data['capacity']:,}, "
+        f"{number(data['spawns_per_second'])} spawns a second at {data['frame_rate']:g} Hz, "
+        f"{data['lifetime']} lifetimes. In the worst case each spawn is destroyed at once."
+        + (f" Pools that take a generation limit have {limit:,}." if limit else "")
+        + "".join(left_out),
+        "header": ["implementation", "time covered", "reuses", "worst: time covered", "reuses"],
+        "rows": [
+            [entry["name"], *(cell for case in CASES for cell in cells(entry[case]["readings"]))]
+            for entry in _ran(data)
+        ],
+    }
+
+
+def _aliasing(data: Data) -> Table:
+    return {
+        "title": "Time until a dead handle can resolve again",
+        "note": "~ marks a projection; other times were reached in the run. 'never' and 'no "
+        "promise' are declarations, which check tests.",
+        "header": ["implementation", "typical slot", "hottest slot", "worst case"],
+        "rows": [
+            [
+                entry["name"],
+                moment_text(entry["expected"]["typical_alias"]),
+                *(moment_text(entry[case]["alias"]) for case in CASES),
+            ]
+            for entry in _ran(data)
+        ],
+    }
+
+
+def _exhaustion(data: Data) -> Table:
+    def row(entry: Data) -> list[str]:
+        per_day = entry["expected"]["retired_per_day"]
+        return [
+            entry["name"],
+            f"~{number(per_day)}" if per_day else "0",
+            *(
+                moment_text(entry[case][key])
+                for key in ("first_retirement", "runs_out")
+                for case in CASES
+            ),
+        ]
+
+    return {
+        "title": "Retirement, and time until the pool or its IDs run out",
+        "note": "~ marks a projection. Slots retired per day is a long-run mean, the same under "
+        "any lifetimes.",
+        "header": [
+            "implementation",
+            "retired a day",
+            "first retires",
+            "worst case",
+            "runs out",
+            "worst case",
+        ],
+        "rows": [row(entry) for entry in _ran(data)],
+    }
+
+
+def _widths(data: Data) -> Table:
+    return {
+        "title": "Time until a generation wraps, by width and reuse order (projected)",
+        "note": "From runs of a bare pool with each order. Oldest-first keeps 1,024 free slots "
+        "waiting. A design that retires instead loses its first slot at the same time.",
+        "header": ["order", "bits", "typical slot", "hottest slot", "worst case"],
+        "rows": [
+            [row["order"], str(row["bits"]), *(_projected(row[key]) for key in ("typical", *CASES))]
+            for row in data["widths"]
+        ],
+    }
+
+
+def tables(data: Data) -> list[Table]:
+    if data["version"] > VERSION:
+        raise BadInput(f"the wear data's version is newer than this handlebench's {VERSION}")
+    return [_measured(data), _aliasing(data), _exhaustion(data), _widths(data)]

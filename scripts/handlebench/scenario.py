@@ -59,7 +59,7 @@ _FROM_TRACE = ("live", "lifetime", "payload_bytes", "lookups_per_frame", "lookup
 
 def from_dict(stored: dict[str, Any]) -> Scenario:
     """Undoes dataclasses.asdict."""
-    return Scenario(**{**stored, "needs": Needs(**stored["needs"])})
+    return dataclasses.replace(Scenario(**stored), needs=Needs(**stored["needs"]))
 
 
 def _suggestion(word: str, choices: Collection[str]) -> str:

@@ -36,7 +36,7 @@ def _mean_rate(readings: Readings) -> float:
 
 def typical_spawns_until(readings: Readings, reuses: float) -> float:
     """Until the slot that an average spawn gets has been reused so often."""
-    rate = max(readings["typical_rate"], _mean_rate(readings))
+    rate: float = max(readings["typical_rate"], _mean_rate(readings))
     return max(reuses / rate, spawns_until(readings, reuses)) if rate else math.inf
 
 

@@ -31,7 +31,9 @@ typedef struct {
     char row[HND_TRACE_MAX_LINE + 1];
     size_t row_length;
     uint64_t row_line;
-    char scratch[HND_TRACE_MAX_LINE + 1];
+    /* Copies to cut fields from. */
+    char row_fields[HND_TRACE_MAX_LINE + 1];
+    char titles[HND_TRACE_MAX_LINE + 1];
 } csv_state;
 
 /* By its letters and digits alone, so that "Time (ms)" and "time_ms" are the same. */
@@ -59,13 +61,9 @@ static size_t role_of(const char *title, double *seconds_per_unit) {
     return NO_ROLE;
 }
 
-static char *scratch_copy(csv_state *state, const char *text) {
-    return memcpy(state->scratch, text, strlen(text) + 1);
-}
-
 static bool parse_header(csv_state *state, const char *line, char separator, csv_header *header) {
     *header = (csv_header){.separator = separator};
-    char *rest = scratch_copy(state, line);
+    char *rest = memcpy(state->titles, line, strlen(line) + 1);
     char *title = NULL;
     while (hnd_next_field(&rest, separator, &title) == HND_FIELD_OK) {
         size_t role = role_of(title, &header->seconds_per_unit);
@@ -143,7 +141,7 @@ typedef struct {
 
 static csv_row split_row(csv_state *state) {
     csv_row row = {.value = {"", "", ""}};
-    char *rest = scratch_copy(state, state->row);
+    char *rest = memcpy(state->row_fields, state->row, state->row_length + 1);
     char *field = NULL;
     for (size_t column = 1;
          (row.end = hnd_next_field(&rest, state->header.separator, &field)) == HND_FIELD_OK;
@@ -172,10 +170,11 @@ static bool read_row(csv_state *state, hnd_history *history, const csv_row *row)
         return hnd_history_fail(history,
                                 "%zu fields under a header of %zu; quote a value that holds '%c'",
                                 row->columns, state->header.columns, state->header.separator);
-    /* is_aside has used the scratch row, so the fields are cut again. */
+    if (!*row->value[OP])
+        return hnd_history_fail(history, "the op is missing from '%.60s'", state->row);
     if (!known)
         return hnd_history_fail(history, "the op '%.40s' is not create, destroy or resolve",
-                                split_row(state).value[OP]);
+                                row->value[OP]);
     if (!*row->value[ID])
         return hnd_history_fail(history, "the id is missing");
     if (*row->value[TIME] && !read_time(state, history, row->value[TIME]))
@@ -215,6 +214,12 @@ static bool read_line(void *opaque, hnd_history *history, const char *line) {
 
 static bool finish(void *opaque, hnd_history *history) {
     const csv_state *state = opaque;
+    const hnd_trace_skipped *skipped = &history->trace->skipped;
+    if (skipped->unknown_destroys || skipped->unknown_resolves)
+        hnd_history_warn(history,
+                         "skipped the rows (%" PRIu64
+                         ") whose ID was never created or is destroyed twice",
+                         skipped->unknown_destroys + skipped->unknown_resolves);
     if (!state->row_length)
         return true;
     history->line = state->row_line;

@@ -4,6 +4,7 @@ import codecs
 import dataclasses
 import difflib
 import math
+import re
 import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -52,6 +53,7 @@ class Scenario:
 
 DEFAULT = Scenario("default", 200_000, 250_000, 5000, 0, 83, 0)
 
+_ONE_LINE = re.compile(r"[^\x00-\x1f\x7f-\x9f]+")
 _NEED_KEYS = [field.name for field in dataclasses.fields(Needs)]
 _KEYS = ["version", *(field.name for field in dataclasses.fields(Scenario))]
 _FROM_TRACE = ("live", "lifetime", "payload_bytes", "lookups_per_frame", "lookups_per_second")
@@ -109,7 +111,7 @@ class _Table:
 
     def text(self, key: str, default: str) -> str:
         value = self.values.get(key, default)
-        if key in self.values and not (isinstance(value, str) and value and value.isprintable()):
+        if key in self.values and not (isinstance(value, str) and _ONE_LINE.fullmatch(value)):
             self.refuse(key, "one line of text in quotes")
         return str(value)
 

@@ -54,7 +54,7 @@ def figures(
     path: Path, arguments: argparse.Namespace | None = None, also: Sequence[str | Path] = ()
 ) -> Figures:
     """Counts, peak, lifetimes, skips and warnings. `also` holds further options of hnd-trace."""
-    name = f"./{path}" if str(path).startswith("--") else path
+    name = f"./{path}" if str(path).startswith("--") else str(path)
     # Descriptors stay open, so that standard input and a shell's <(...) reach the reader.
     done = subprocess.run(
         [paths.program("hnd-trace"), *_filter(arguments), *also, name],

@@ -69,6 +69,7 @@ static void each_process_is_its_own_heap(void **state) {
           "its own output--00:00:00:01.250 3-- free(0x10)\n"
           "--1-- free(0x10)\n");
     assert_int_equal(trace.skipped.unknown_destroys, 1);
+    assert_non_null(strstr(trace.warnings[0], "overlap"));
     assert_events("c0 c1 d1");
 }
 

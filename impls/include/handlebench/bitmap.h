@@ -1,0 +1,146 @@
+/* bitmap: a fixed number of slots, a bit for each that is claimed, and a generation for each.
+ *
+ * A pool is one block with no pointer into itself: an hnd_bitmap, the words, the generations. The
+ * whole block may be moved with memcpy, but never used in two places. Get one from the heap with
+ * hnd_bitmap_open, or declare one:
+ *
+ *     static HND_BITMAP_STORAGE(1000) storage;
+ *     hnd_bitmap *pool = hnd_bitmap_init(&storage, 1000, 0);
+ */
+#ifndef HANDLEBENCH_BITMAP_H
+#define HANDLEBENCH_BITMAP_H
+
+#include <handlebench/support.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* 64^6 is past any 32-bit capacity. */
+enum { HND_BITMAP_MAX_LEVELS = 6 };
+
+typedef struct {
+    uint32_t index, generation;
+} hnd_bitmap_handle;
+
+typedef struct {
+    hnd_allocator allocator;
+    /* Where the generations start, in words. Its type also aligns what follows this struct. */
+    uint64_t word_count;
+    uint32_t capacity, live, limit;
+    /* The word that holds the lowest free slot, or HND_NO_SLOT when the pool is full. */
+    uint32_t lowest_word;
+    /* Level 0 has a bit for each claimed slot; each later one, for each full word of the last. */
+    uint32_t levels, level_start[HND_BITMAP_MAX_LEVELS + 1];
+} hnd_bitmap;
+
+/* n/64 + n/64^2 + ... is less than n/63, and each level rounds up. */
+#define HND_BITMAP_WORDS(n) ((n) / 63 + HND_BITMAP_MAX_LEVELS + 1)
+
+/* The type of a pool of n slots, for a constant n of at least 1. */
+#define HND_BITMAP_STORAGE(n)                \
+    struct {                                 \
+        hnd_bitmap pool;                     \
+        uint64_t words[HND_BITMAP_WORDS(n)]; \
+        uint32_t generations[n];             \
+    }
+
+/* Makes an empty pool in an HND_BITMAP_STORAGE(capacity). It needs no closing. A slot retires after
+   `limit` objects; 0 means UINT32_MAX. */
+hnd_bitmap *hnd_bitmap_init(void *storage, uint32_t capacity, uint32_t limit);
+
+hnd_status hnd_bitmap_open(const hnd_config *config, hnd_bitmap **out);
+void hnd_bitmap_close(hnd_bitmap *pool);
+size_t hnd_bitmap_list(const hnd_bitmap *pool, hnd_bitmap_handle *handles, size_t room);
+void hnd_bitmap_clear(hnd_bitmap *pool);
+
+static inline size_t hnd_bitmap_count(const hnd_bitmap *pool) {
+    return pool->live;
+}
+
+static inline uint64_t *hnd_bitmap_words(const hnd_bitmap *pool) {
+    return (uint64_t *)(pool + 1);
+}
+
+/* A retired slot stays claimed, with generation 0. */
+static inline uint32_t *hnd_bitmap_generations(const hnd_bitmap *pool) {
+    return (uint32_t *)(hnd_bitmap_words(pool) + pool->word_count);
+}
+
+/* `bits` must not be zero. */
+static inline uint32_t hnd_bitmap_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    uint32_t bit = 0;
+    for (uint32_t half = 32; half; half /= 2)
+        if (!(bits >> bit << (64 - half)))
+            bit += half;
+    return bit;
+#endif
+}
+
+/* The lowest word has filled up. Climbs while that fills the summaries too, then descends: all
+   that lies before it is full, so the first summary with room leads to the next lowest. */
+static inline uint32_t hnd_bitmap_next_word(hnd_bitmap *pool, uint32_t word) {
+    uint64_t *words = hnd_bitmap_words(pool);
+    for (uint32_t level = 1; level < pool->levels; level++, word /= 64) {
+        uint64_t full = words[pool->level_start[level] + word / 64] |= UINT64_C(1) << word % 64;
+        if (full != UINT64_MAX) {
+            word = word / 64 * 64 + hnd_bitmap_lowest_bit(~full);
+            while (--level)
+                word = word * 64 + hnd_bitmap_lowest_bit(~words[pool->level_start[level] + word]);
+            return word;
+        }
+    }
+    return HND_NO_SLOT;
+}
+
+static inline hnd_status hnd_bitmap_create(hnd_bitmap *pool, hnd_bitmap_handle *out) {
+    uint32_t word = pool->lowest_word;
+    if (word == HND_NO_SLOT)
+        return HND_FULL;
+    uint64_t claimed = hnd_bitmap_words(pool)[word];
+    uint32_t index = word * 64 + hnd_bitmap_lowest_bit(~claimed);
+    hnd_bitmap_words(pool)[word] = claimed |= claimed + 1;
+    if (claimed == UINT64_MAX)
+        pool->lowest_word = hnd_bitmap_next_word(pool, word);
+    pool->live++;
+    out->index = index;
+    out->generation = hnd_bitmap_generations(pool)[index];
+    return HND_OK;
+}
+
+static inline bool hnd_bitmap_is_live(const hnd_bitmap *pool, hnd_bitmap_handle handle) {
+    if (handle.index >= pool->capacity || !handle.generation)
+        return false;
+    uint64_t claimed = hnd_bitmap_words(pool)[handle.index / 64] >> handle.index % 64;
+    return claimed & (hnd_bitmap_generations(pool)[handle.index] == handle.generation);
+}
+
+static inline uint32_t hnd_bitmap_resolve(const hnd_bitmap *pool, hnd_bitmap_handle handle) {
+    return hnd_slot_if(hnd_bitmap_is_live(pool, handle), handle.index);
+}
+
+static inline hnd_status hnd_bitmap_destroy(hnd_bitmap *pool, hnd_bitmap_handle handle) {
+    if (!hnd_bitmap_is_live(pool, handle))
+        return HND_NOT_ALIVE;
+    pool->live--;
+    if (handle.generation == pool->limit) {
+        hnd_bitmap_generations(pool)[handle.index] = 0;
+        return HND_OK;
+    }
+    hnd_bitmap_generations(pool)[handle.index] = handle.generation + 1;
+    uint32_t word = handle.index / 64;
+    pool->lowest_word = word < pool->lowest_word ? word : pool->lowest_word;
+    /* Every level, needed or not: stopping early would be a branch that cannot be predicted. */
+    for (uint32_t level = 0, bit = handle.index; level < pool->levels; level++, bit /= 64)
+        hnd_bitmap_words(pool)[pool->level_start[level] + bit / 64] &= ~(UINT64_C(1) << bit % 64);
+    return HND_OK;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

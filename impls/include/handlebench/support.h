@@ -1,0 +1,56 @@
+/* What the strategies share: configuration, owners and the growth of arrays. */
+#ifndef HANDLEBENCH_SUPPORT_H
+#define HANDLEBENCH_SUPPORT_H
+
+#include <handlebench/impl.h>
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Marks a slow path, so that the compiler keeps it out of the way of the inline fast paths. */
+#if defined(__GNUC__)
+#define HND_COLD __attribute__((cold))
+#else
+#define HND_COLD
+#endif
+
+/* realloc and free. */
+hnd_allocator hnd_system_allocator(void);
+
+/* An owner that this process has not had before, or 0 when all are used up. Thread-safe. */
+uint32_t hnd_new_owner(void);
+
+/* The system allocator and a new owner. Once owners are used up, a strategy that checks them
+   refuses this with HND_BAD_CONFIG. */
+hnd_config hnd_default_config(uint32_t capacity);
+
+/* The config's generation limit, by default `most`. 0 when it asks for more than that. */
+uint64_t hnd_generation_limit(const hnd_config *config, uint64_t most);
+
+/* The capacity to start with for a hint, and the one to grow to. Both are from 1 to `most`. */
+size_t hnd_first_capacity(uint32_t hint, size_t most);
+size_t hnd_next_capacity(size_t capacity, size_t most);
+
+/* Allocates (array NULL) or resizes. NULL, with the array untouched, when memory is short or the
+   size in bytes is too large for this machine. */
+void *hnd_resize_array(const hnd_allocator *allocator, void *array, size_t old_count,
+                       uint64_t new_count, size_t item_size);
+void hnd_free_array(const hnd_allocator *allocator, void *array, size_t count, size_t item_size);
+
+/* Chooses without a branch, which a mix of live and dead handles would mispredict. */
+static inline uint32_t hnd_slot_if(bool live, uint32_t slot) {
+    return slot | ((uint32_t)live - 1);
+}
+
+static inline size_t hnd_min_size(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

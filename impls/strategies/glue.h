@@ -1,0 +1,69 @@
+/* The rest of a built-in's vtable. Every typed header has the same shape, so one adapter fits. */
+#ifndef HND_STRATEGIES_GLUE_H
+#define HND_STRATEGIES_GLUE_H
+
+#include <handlebench/loops.h>
+#include <handlebench/support.h>
+
+/* Safe against every misuse of a handle of the pool's own, and sparing with memory. */
+#define HND_VALIDATES                                                                 \
+    (HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_CLEAR_KILLS | HND_USES_ALLOCATOR | \
+     HND_DESTROY_NEVER_ALLOCATES)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): Pool is a type. */
+#define HND_DEFINE_QUERIES(Pool)                                            \
+    HND_DEFINE_LOOPS(Pool, Pool, Pool##_handle)                             \
+    static size_t count_live(const void *pool) {                            \
+        return Pool##_count(pool);                                          \
+    }                                                                       \
+    static size_t list_live(const void *pool, void *handles, size_t room) { \
+        return Pool##_list(pool, handles, room);                            \
+    }                                                                       \
+    static void clear_pool(void *pool) {                                    \
+        Pool##_clear(pool);                                                 \
+    }
+
+/* For a growing pool: a struct that the caller places, with Pool_init and Pool_release. */
+#define HND_DEFINE_GROWING(Pool)                                                     \
+    HND_DEFINE_QUERIES(Pool)                                                         \
+    static hnd_status open_pool(const hnd_config *config, void **out) {              \
+        Pool *pool = hnd_resize_array(&config->allocator, NULL, 0, 1, sizeof *pool); \
+        hnd_status status = pool ? Pool##_init(pool, config) : HND_NO_MEMORY;        \
+        if (status == HND_OK)                                                        \
+            *out = pool;                                                             \
+        else                                                                         \
+            hnd_free_array(&config->allocator, pool, 1, sizeof *pool);               \
+        return status;                                                               \
+    }                                                                                \
+    static void close_pool(void *pool) {                                             \
+        hnd_allocator allocator = ((Pool *)pool)->allocator;                         \
+        Pool##_release(pool);                                                        \
+        hnd_free_array(&allocator, pool, 1, sizeof(Pool));                           \
+    }
+
+/* For a fixed pool: one block, from Pool_open and Pool_close. */
+#define HND_DEFINE_FIXED(Pool)                                          \
+    HND_DEFINE_QUERIES(Pool)                                            \
+    static hnd_status open_pool(const hnd_config *config, void **out) { \
+        Pool *pool;                                                     \
+        hnd_status status = Pool##_open(config, &pool);                 \
+        if (status == HND_OK)                                           \
+            *out = pool;                                                \
+        return status;                                                  \
+    }                                                                   \
+    static void close_pool(void *pool) {                                \
+        Pool##_close(pool);                                             \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define HND_SINGLE_CALLS(Pool)                                                                     \
+    .abi = HND_ABI, .handle_bytes = sizeof(Pool##_handle), .open = open_pool, .close = close_pool, \
+    .create = Pool##_create_one, .destroy = Pool##_destroy_one, .resolve = Pool##_resolve_one,     \
+    .count = count_live, .list = list_live, .clear = clear_pool
+
+#define HND_ALL_CALLS(Pool)                                      \
+    HND_SINGLE_CALLS(Pool), .create_many = Pool##_create_many,   \
+                            .destroy_many = Pool##_destroy_many, \
+                            .resolve_many = Pool##_resolve_many
+
+#endif

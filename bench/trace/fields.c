@@ -69,7 +69,29 @@ static char decimal_mark(const char *text) {
     return last;
 }
 
+/* Nearly every time is a few digits around one mark. Up to 15 of them and their scale are exact as
+   doubles, so one division rounds as strtod does, at a fraction of its cost. */
+static bool parse_short_decimal(const char *text, double *value, char *mark) {
+    double digits = 0;
+    double scale = 1;
+    int count = 0;
+    for (*mark = 0; *text; text++) {
+        if (*text >= '0' && *text <= '9' && count++ < 15) {
+            digits = 10 * digits + (*text - '0');
+            scale *= *mark ? 10 : 1;
+        } else if (!*mark && (*text == '.' || *text == ',')) {
+            *mark = *text;
+        } else {
+            return false;
+        }
+    }
+    *value = digits / scale;
+    return count > 0;
+}
+
 bool hnd_parse_decimal(const char *text, double *value, char *mark) {
+    if (parse_short_decimal(text, value, mark))
+        return true;
     char plain[64];
     size_t length = 0;
     bool in_fraction = false;

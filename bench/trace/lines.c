@@ -38,6 +38,7 @@ static bool refill(hnd_lines *lines) {
     }
     if (lines->encoding != HND_TEXT_BYTES)
         convert_utf16(lines);
+    lines->chunk[lines->end] = '\0';
     return lines->end > 0;
 }
 
@@ -46,19 +47,24 @@ hnd_line_status hnd_lines_next(hnd_lines *lines) {
     lines->number++;
     lines->unterminated = true;
     while (lines->at < lines->end || refill(lines)) {
-        unsigned char byte = lines->chunk[lines->at++];
-        if (byte == '\n' && length == 0 && lines->after_return) {
-            lines->after_return = false;
-        } else if (byte == '\n' || byte == '\r') {
-            lines->after_return = byte == '\r';
+        const char *start = (const char *)lines->chunk + lines->at;
+        size_t run = strcspn(start, "\r\n");
+        if (length + run > HND_TRACE_MAX_LINE)
+            return HND_LINE_TOO_LONG;
+        memcpy(lines->text + length, start, run);
+        length += run;
+        lines->at += run;
+        if (lines->at == lines->end)
+            continue;
+        char end = start[run];
+        if (!end)
+            return HND_LINE_BINARY;
+        bool ends_a_pair = end == '\n' && length == 0 && lines->after_return;
+        lines->after_return = end == '\r';
+        lines->at++;
+        if (!ends_a_pair) {
             lines->unterminated = false;
             break;
-        } else if (byte == 0) {
-            return HND_LINE_BINARY;
-        } else if (length == HND_TRACE_MAX_LINE) {
-            return HND_LINE_TOO_LONG;
-        } else {
-            lines->text[length++] = (char)byte;
         }
     }
     lines->text[length] = '\0';

@@ -16,8 +16,8 @@ typedef struct {
     hnd_read_bytes *read;
     void *source;
     enum { HND_TEXT_UNSEEN, HND_TEXT_BYTES, HND_TEXT_UTF16_LE, HND_TEXT_UTF16_BE } encoding;
-    /* Two bytes of UTF-16 become at most three. */
-    unsigned char chunk[HND_LINES_CHUNK / 2 * 3];
+    /* Two bytes of UTF-16 become at most three. A zero byte follows them. */
+    unsigned char chunk[HND_LINES_CHUNK / 2 * 3 + 1];
     size_t at, end;
     bool after_return;
     /* The current line, without its end. */

@@ -66,7 +66,7 @@ def paired_ratio(top: Rounds, bottom: Rounds, planned: int, cells: int = 1) -> I
 
 
 def unpaired_ratio(top: Rounds, bottom: Rounds, cells: int = 1) -> Interval:
-    """Between two runs. The smaller run sets the degrees of freedom, which errs on the wide side."""
+    """Between two runs. The smaller one sets the degrees of freedom, to err on the wide side."""
     top_mean, top_error, top_count = log_spread(top)
     mean, error, count = log_spread(bottom)
     freedom = min(top_count, count) - 1

@@ -179,8 +179,7 @@ def _parse(document: dict[str, Any]) -> Results:
     plan["stages"] = [Stage(**stage) for stage in plan["stages"]]
     document["machine"], document["plan"] = Machine(**machine), Plan(**plan)
     document["contenders"] = [
-        Contender(**{**each, "declaration": Declaration(**each["declaration"])})
-        for each in document["contenders"]
+        Contender(Declaration(**each.pop("declaration")), **each) for each in document["contenders"]
     ]
     for name in _TABLES:
         document[name] = {_key(row): row[5] for row in document[name]}

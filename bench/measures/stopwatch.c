@@ -1,0 +1,89 @@
+#include "measures/stopwatch.h"
+
+#include "host/cli.h"
+
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifdef HND_HAVE_CALLGRIND
+#include <valgrind/callgrind.h>
+#else
+#define RUNNING_ON_VALGRIND 0
+#define CALLGRIND_TOGGLE_COLLECT (void)0
+#define CALLGRIND_START_INSTRUMENTATION (void)0
+#define CALLGRIND_STOP_INSTRUMENTATION (void)0
+#define CALLGRIND_DUMP_STATS_AT(name) (void)(name)
+#endif
+
+void hnd_stopwatch_start(hnd_stopwatch *watch) {
+    if (watch->counting)
+        ioctl(watch->counters[0], PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
+    watch->started = hnd_now_ns();
+    if (watch->simulating) {
+        CALLGRIND_TOGGLE_COLLECT;
+    }
+}
+
+void hnd_stopwatch_stop(hnd_stopwatch *watch) {
+    if (watch->simulating) {
+        CALLGRIND_TOGGLE_COLLECT;
+    }
+    watch->nanoseconds += hnd_now_ns() - watch->started;
+    if (watch->counting)
+        ioctl(watch->counters[0], PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP);
+}
+
+bool hnd_stopwatch_count(hnd_stopwatch *watch, bool hardware) {
+    static const uint64_t events[HND_COUNTER_COUNT] = {
+        [HND_INSTRUCTIONS] = PERF_COUNT_HW_INSTRUCTIONS,
+        [HND_CACHE_MISSES] = PERF_COUNT_HW_CACHE_MISSES,
+    };
+    for (int i = 0; i < HND_COUNTER_COUNT; i++) {
+        struct perf_event_attr event = {
+            .size = sizeof event,
+            .type = hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE,
+            .config = hardware ? events[i] : PERF_COUNT_SW_PAGE_FAULTS,
+            .disabled = 1,
+            /* A pinned group is never time-shared with other users, so it needs no scaling. */
+            .pinned = i == 0,
+            .exclude_kernel = 1,
+            .exclude_hv = 1,
+        };
+        int leader = i == 0 ? -1 : watch->counters[0];
+        watch->counters[i] = (int)syscall(SYS_perf_event_open, &event, 0, -1, leader, 0);
+        if (watch->counters[i] < 0)
+            return false;
+    }
+    watch->counting = true;
+    return true;
+}
+
+uint64_t hnd_stopwatch_take(hnd_stopwatch *watch, int counter) {
+    uint64_t count = 0;
+    if (read(watch->counters[counter], &count, sizeof count) != (ssize_t)sizeof count)
+        return 0;
+    ioctl(watch->counters[counter], PERF_EVENT_IOC_RESET, 0);
+    return count;
+}
+
+bool hnd_stopwatch_simulate(hnd_stopwatch *watch) {
+    watch->simulating = RUNNING_ON_VALGRIND != 0;
+    return watch->simulating;
+}
+
+void hnd_simulator_switch(const hnd_stopwatch *watch, bool on) {
+    if (watch->simulating && on) {
+        CALLGRIND_START_INSTRUMENTATION;
+    }
+    if (watch->simulating && !on) {
+        CALLGRIND_STOP_INSTRUMENTATION;
+    }
+}
+
+void hnd_simulator_dump(const hnd_stopwatch *watch, const char *name) {
+    if (watch->simulating) {
+        CALLGRIND_DUMP_STATS_AT(name);
+    }
+}

@@ -1,0 +1,196 @@
+#include "round.h"
+
+#include "host/cli.h"
+#include "measures/process.h"
+
+#include <stdlib.h>
+
+enum { SIMULATOR_SLOWDOWN = 50 };
+
+const char *const hnd_mode_names[HND_MODE_COUNT] = {"single", "batch"};
+
+static uint32_t *shuffled_indexes(hnd_round *round, uint32_t count) {
+    uint32_t *indexes = hnd_calloc_or_die(count, sizeof *indexes);
+    for (uint32_t i = 0; i < count; i++)
+        indexes[i] = i;
+    hnd_shuffle(&round->order, indexes, count, count);
+    return indexes;
+}
+
+/* Warming a large pool takes far longer than the slice that follows. */
+static uint32_t slice_count(const hnd_round *round, const hnd_workload *workload) {
+    uint32_t size = round->stage.size;
+    if (round->slices)
+        return round->slices;
+    if (size > 1 << 18)
+        return workload->whole_pool ? 1 : 3;
+    return size > 1 << 16 ? 5 : 9;
+}
+
+void hnd_round_begin(hnd_round *round) {
+    round->order = (hnd_prng){hnd_mix(~round->seed)};
+    round->stage.prng = (hnd_prng){hnd_mix(round->seed)};
+    round->notes = json_array();
+    hnd_stage_begin(&round->stage);
+}
+
+void hnd_round_add(hnd_round *round, const hnd_workload *workload,
+                   const bool modes[HND_MODE_COUNT]) {
+    uint32_t slices = slice_count(round, workload);
+    size_t most = round->step_count + (size_t)slices * HND_MODE_COUNT * round->subject_count;
+    hnd_step *steps = realloc(round->steps, (most + 1) * sizeof *steps);
+    if (!steps)
+        hnd_die(HND_EXIT_BAD_INPUT, "out of memory for %zu slices", most);
+    round->steps = steps;
+    round->stage.wants_dead_handles |= workload == &hnd_resolve_stale;
+
+    for (uint32_t slice = 0; slice < slices; slice++) {
+        uint32_t first_mode = hnd_random_below(&round->order, HND_MODE_COUNT);
+        for (uint32_t turn = 0; turn < HND_MODE_COUNT; turn++) {
+            hnd_mode mode = (hnd_mode)((first_mode + turn) % HND_MODE_COUNT);
+            if (!modes[mode] || (mode == HND_MODE_BATCH && !workload->batch_calls))
+                continue;
+            uint32_t *order = shuffled_indexes(round, round->subject_count);
+            for (uint32_t i = 0; i < round->subject_count; i++)
+                steps[round->step_count++] = (hnd_step){workload, slice, mode, order[i]};
+            free(order);
+        }
+    }
+}
+
+void hnd_step_name(const hnd_step *step, char *name, size_t room) {
+    snprintf(name, room, "%u/%s/%s", (unsigned)step->subject, step->workload->name,
+             hnd_mode_names[step->mode]);
+}
+
+static hnd_subject *enter(hnd_round *round, uint32_t index) {
+    const hnd_stage *stage = &round->stage;
+    uint64_t frames = 2 * HND_BURST_PERIOD * ((uint64_t)stage->frame.lookups + stage->frame.spawns);
+    *round->suspect = index + 1;
+    hnd_watchdog(stage->size + frames + stage->trace.count,
+                 stage->watch.simulating ? SIMULATOR_SLOWDOWN : 1);
+    return &round->subjects[index];
+}
+
+static void leave(hnd_round *round) {
+    hnd_watchdog(0, 0);
+    *round->suspect = 0;
+}
+
+static void release_pools(hnd_round *round) {
+    for (uint32_t i = 0; i < round->subject_count; i++)
+        hnd_subject_release(enter(round, i));
+    leave(round);
+}
+
+/* Where a pool lands in memory can be worth a tenth of its speed, so the order is shuffled. */
+static void begin_workload(hnd_round *round, const hnd_workload *workload) {
+    hnd_stage *stage = &round->stage;
+    if (!workload->shares_pool)
+        release_pools(round);
+    stage->script = NULL;
+    stage->cursor = stage->expected = stage->checksum = 0;
+    if (workload->begin)
+        workload->begin(stage);
+    uint32_t *order = shuffled_indexes(round, round->subject_count);
+    for (uint32_t i = 0; i < round->subject_count; i++)
+        workload->prepare(stage, enter(round, order[i]));
+    leave(round);
+    free(order);
+    hnd_simulator_switch(&stage->watch, true);
+}
+
+static void note(hnd_round *round, const hnd_step *step, const char *key, json_t *value) {
+    json_array_append_new(round->notes,
+                          json_pack("{sI ss ss so}", "subject", (json_int_t)step->subject,
+                                    "workload", step->workload->name, "mode",
+                                    hnd_mode_names[step->mode], key, value));
+}
+
+static void end_workload(hnd_round *round, const hnd_workload *workload) {
+    hnd_simulator_switch(&round->stage.watch, false);
+    for (uint32_t i = 0; i < round->subject_count; i++) {
+        hnd_subject *subject = enter(round, i);
+        free(subject->bodies);
+        subject->bodies = NULL;
+        /* One that stopped half way may have lost track of its handles. */
+        if (!workload->shares_pool || subject->wrong ||
+            (subject->stopped && workload->changes_pool))
+            hnd_subject_release(subject);
+        subject->stopped = NULL;
+        subject->wrong = false;
+        subject->spawns = subject->warm_spawns = subject->slot_span = 0;
+    }
+    leave(round);
+    if (workload->end)
+        workload->end(&round->stage);
+    else
+        free(round->stage.script);
+}
+
+static void note_counts(hnd_round *round, const hnd_step *step, uint64_t operations, bool timed) {
+    static const char *const names[HND_COUNTER_COUNT] = {"counted_instructions",
+                                                         "counted_cache_misses"};
+    hnd_stopwatch *watch = &round->stage.watch;
+    for (int counter = 0; watch->counting && counter < HND_COUNTER_COUNT; counter++) {
+        uint64_t count = hnd_stopwatch_take(watch, counter);
+        if (timed && (count || counter != HND_INSTRUCTIONS))
+            note(round, step, names[counter], json_real((double)count / (double)operations));
+    }
+    char name[64];
+    hnd_step_name(step, name, sizeof name);
+    hnd_simulator_dump(watch, name);
+}
+
+static void note_outcome(hnd_round *round, const hnd_step *step, bool has_calls) {
+    const hnd_subject *subject = &round->subjects[step->subject];
+    if (subject->stopped)
+        note(round, step, subject->wrong ? "wrong" : "skipped", json_string(subject->stopped));
+    else if (!has_calls)
+        note(round, step, "skipped", json_string("it has no batch calls for this"));
+    else if (step->slice == 0)
+        note(round, step, "checksum", json_integer((json_int_t)(round->stage.checksum >> 1)));
+
+    if (subject->stopped || !has_calls || step->workload != &hnd_frame)
+        return;
+    note(round, step, "slot_span", json_real((double)subject->slot_span / round->stage.size));
+    if (subject->spawns)
+        note(round, step, "warm_spawns",
+             json_real(100.0 * (double)subject->warm_spawns / (double)subject->spawns));
+}
+
+hnd_sample hnd_round_step(void *context, size_t index) {
+    hnd_round *round = context;
+    hnd_stage *stage = &round->stage;
+    const hnd_step *step = &round->steps[index];
+    const hnd_workload *workload = step->workload;
+    if (index == 0 || step[-1].workload != workload)
+        begin_workload(round, workload);
+    stage->first_slice = step->slice == 0;
+    if (index % round->subject_count == 0 && workload->plan)
+        workload->plan(stage);
+
+    hnd_subject *subject = enter(round, step->subject);
+    bool has_calls =
+        step->mode == HND_MODE_SINGLE || hnd_subject_batches(subject, workload->batch_calls);
+    uint64_t operations = 0;
+    stage->watch.nanoseconds = 0;
+    if (!subject->stopped && (has_calls || workload->changes_pool))
+        operations = workload->run(stage, subject, step->mode);
+    leave(round);
+
+    bool timed = has_calls && !subject->stopped;
+    hnd_sample sample = {stage->watch.nanoseconds, timed ? operations : 0};
+    note_counts(round, step, operations, timed);
+    note_outcome(round, step, has_calls);
+    if (index + 1 == round->step_count || step[1].workload != workload)
+        end_workload(round, workload);
+    return sample;
+}
+
+void hnd_round_end(hnd_round *round) {
+    release_pools(round);
+    hnd_stage_end(&round->stage);
+    free(round->steps);
+    json_decref(round->notes);
+}

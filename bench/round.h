@@ -1,0 +1,52 @@
+/* One round at one size: which slice runs when, and what became of each cell. */
+#ifndef HND_BENCH_ROUND_H
+#define HND_BENCH_ROUND_H
+
+#include "shim/shim.h"
+#include "workloads/workload.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const hnd_workload *workload;
+    uint32_t slice;
+    hnd_mode mode;
+    uint32_t subject;
+} hnd_step;
+
+typedef struct {
+    /* Set by the caller. */
+    hnd_stage stage;
+    hnd_subject *subjects;
+    uint32_t subject_count;
+    uint64_t seed;
+    /* The slices of each cell; 0 lets the size decide. */
+    uint32_t slices;
+    /* Holds 1 + the index of the subject whose code may be running, so that a crash has a name. */
+    volatile uint32_t *suspect;
+
+    /* Shuffles the order, which must not disturb the stream of operations. */
+    hnd_prng order;
+    hnd_step *steps;
+    size_t step_count;
+    /* Objects with "subject", "workload" and "mode", and then what there is to say. */
+    json_t *notes;
+} hnd_round;
+
+extern const char *const hnd_mode_names[HND_MODE_COUNT];
+
+void hnd_round_begin(hnd_round *round);
+
+/* Schedules a workload's slices: modes and subjects in a new order for each. */
+void hnd_round_add(hnd_round *round, const hnd_workload *workload,
+                   const bool modes[HND_MODE_COUNT]);
+
+/* SUBJECT/WORKLOAD/MODE, with the subject as its index. */
+void hnd_step_name(const hnd_step *step, char *name, size_t room);
+
+/* An hnd_slice_runner. Steps must run in order, each once. */
+hnd_sample hnd_round_step(void *round, size_t index);
+
+void hnd_round_end(hnd_round *round);
+
+#endif

@@ -1,0 +1,77 @@
+#include "workloads/frame_script.h"
+
+#include "measures/process.h"
+
+#include <stdlib.h>
+
+static void choose_target(hnd_stage *stage, hnd_modelled_body *body) {
+    const hnd_frame_script *script = stage->script;
+    body->target = hnd_random_below(&stage->prng, stage->size);
+    body->target_serial = script->world[body->target].serial;
+}
+
+void hnd_frame_script_begin(hnd_stage *stage) {
+    const hnd_frame_shape *shape = &stage->frame;
+    hnd_frame_script *script = stage->script = hnd_table(1, sizeof *script);
+    script->lifetimes =
+        hnd_lifetimes_begin(shape->lifetime, stage->size, shape->spawns, hnd_random(&stage->prng));
+    script->ageing_seed = hnd_random(&stage->prng);
+    script->world = hnd_table(stage->size, sizeof *script->world);
+    for (uint32_t place = 0; place < stage->size; place++)
+        script->world[place].serial = ++script->last_serial;
+    for (uint32_t place = 0; place < stage->size; place++)
+        choose_target(stage, &script->world[place]);
+
+    /* Whole periods, so that every slice holds the same number of bursts. */
+    uint32_t period = shape->lifetime == HND_LIFETIME_BURSTS ? HND_BURST_PERIOD : 1;
+    script->visits = (shape->lookups + 1) / 2;
+    uint64_t per_period = (uint64_t)period * (shape->spawns + 2 * script->visits);
+    script->lead_in_frames = period * (uint32_t)((HND_LEAD_IN + per_period - 1) / per_period);
+    script->frames =
+        script->lead_in_frames + period * (uint32_t)((HND_SLICE + per_period - 1) / per_period);
+    script->death_counts = hnd_table(script->frames, sizeof *script->death_counts);
+    script->deaths = hnd_table((size_t)script->frames * shape->spawns, sizeof *script->deaths);
+    script->new_targets =
+        hnd_table((size_t)script->frames * script->visits, sizeof *script->new_targets);
+}
+
+void hnd_frame_script_end(hnd_stage *stage) {
+    hnd_frame_script *script = stage->script;
+    hnd_lifetimes_end(&script->lifetimes);
+    free(script->world);
+    free(script->death_counts);
+    free(script->deaths);
+    free(script->new_targets);
+    free(script);
+}
+
+static uint32_t plan_visit(hnd_stage *stage) {
+    hnd_frame_script *script = stage->script;
+    hnd_modelled_body *follower = &script->world[script->next_follower];
+    if (++script->next_follower == stage->size)
+        script->next_follower = 0;
+    bool lost = script->world[follower->target].serial != follower->target_serial;
+    if (lost)
+        choose_target(stage, follower);
+    stage->expected += follower->target_serial;
+    return lost ? follower->target : HND_KEEP_TARGET;
+}
+
+void hnd_frame_script_plan(hnd_stage *stage) {
+    hnd_frame_script *script = stage->script;
+    script->first_frame = (uint32_t)script->lifetimes.frame + 1;
+    script->first_serial = script->last_serial + 1;
+    script->first_follower = script->next_follower;
+    stage->expected = 0;
+    uint32_t *death = script->deaths, *new_target = script->new_targets;
+    for (uint32_t frame = 0; frame < script->frames; frame++) {
+        const uint32_t *dying = NULL;
+        script->death_counts[frame] = hnd_lifetimes_next(&script->lifetimes, &dying);
+        for (uint32_t i = 0; i < script->death_counts[frame]; i++) {
+            *death++ = dying[i];
+            script->world[dying[i]] = (hnd_modelled_body){.serial = ++script->last_serial};
+        }
+        for (uint32_t i = 0; i < script->visits; i++)
+            *new_target++ = plan_visit(stage);
+    }
+}

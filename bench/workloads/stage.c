@@ -1,0 +1,103 @@
+#include "workloads/stage.h"
+
+#include "measures/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { AGEING_WAVES = 8, MOST_WARMED = 1 << 20 };
+
+static uint32_t wave_length(const hnd_stage *stage) {
+    return (stage->size + AGEING_WAVES - 1) / AGEING_WAVES;
+}
+
+void hnd_stage_begin(hnd_stage *stage) {
+    uint32_t size = stage->size, wave = wave_length(stage);
+    stage->stream = hnd_table(2 * HND_STREAM, sizeof *stage->stream);
+    stage->queries = hnd_table(2 * HND_STREAM, sizeof(hnd_handle));
+    stage->shuffled = hnd_table(size, sizeof *stage->shuffled);
+    stage->aged = hnd_table((size_t)wave * AGEING_WAVES, sizeof *stage->aged);
+    for (uint32_t place = 0; place < size; place++)
+        stage->shuffled[place] = place;
+    for (size_t i = 0; i < AGEING_WAVES; i++) {
+        hnd_shuffle(&stage->prng, stage->shuffled, size, wave);
+        memcpy(stage->aged + i * wave, stage->shuffled, wave * sizeof *stage->aged);
+    }
+    hnd_shuffle(&stage->prng, stage->shuffled, size, size);
+}
+
+void hnd_stage_end(hnd_stage *stage) {
+    free(stage->stream);
+    free(stage->queries);
+    free(stage->shuffled);
+    free(stage->aged);
+}
+
+uint32_t *hnd_stage_birth_order(const hnd_stage *stage) {
+    uint32_t *order = hnd_table(stage->size, sizeof *order);
+    bool *seen = hnd_table(stage->size, sizeof *seen);
+    uint32_t left = stage->size;
+    /* Backwards through every birth, where a place's first appearance is its living object. */
+    for (size_t birth = stage->size + (size_t)wave_length(stage) * AGEING_WAVES; birth-- > 0;) {
+        uint32_t place = birth < stage->size ? (uint32_t)birth : stage->aged[birth - stage->size];
+        if (!seen[place])
+            order[--left] = place;
+        seen[place] = true;
+    }
+    free(seen);
+    return order;
+}
+
+uint32_t hnd_stage_dead_count(const hnd_stage *stage) {
+    return wave_length(stage) * HND_DEAD_REISSUES;
+}
+
+void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject) {
+    if (subject->is_open || !hnd_subject_open(subject, stage->size, false))
+        return;
+    uint32_t width = subject->impl->handle_bytes;
+    size_t wave = wave_length(stage);
+    subject->handles = hnd_table(stage->size, width);
+    if (stage->wants_dead_handles)
+        subject->dead = hnd_table(hnd_stage_dead_count(stage), width);
+    bool going = hnd_subject_create(subject, HND_MODE_BATCH, subject->handles, stage->size);
+    for (size_t i = 0; going && i < AGEING_WAVES; i++) {
+        /* Later waves overwrite earlier ones, which leaves the last few. */
+        size_t at = i % HND_DEAD_REISSUES * wave;
+        void *dead = subject->dead ? hnd_subject_at(subject, subject->dead, at) : NULL;
+        going = hnd_subject_replace(subject, stage->aged + i * wave, wave, dead);
+    }
+    if (!going)
+        hnd_subject_release(subject);
+}
+
+uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first) {
+    uint32_t count = stage->size < MOST_WARMED ? stage->size : MOST_WARMED;
+    hnd_prng copy = stage->prng;
+    *first = hnd_random_below(&copy, stage->size - count + 1);
+    return count;
+}
+
+void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject) {
+    uint32_t first = 0, count = hnd_stage_warm_range(stage, &first);
+    hnd_subject_sum(subject, HND_MODE_BATCH, hnd_subject_at(subject, subject->handles, first),
+                    count);
+}
+
+uint32_t hnd_stage_slot_limit(const hnd_stage *stage) {
+    return 3 * stage->size + (1u << 21);
+}
+
+bool hnd_resolve_bodies(const hnd_stage *stage, hnd_subject *subject, hnd_mode mode,
+                        const void *handles, uint32_t *slots, size_t n) {
+    hnd_subject_resolve(subject, mode, handles, slots, n);
+    uint32_t limit = hnd_stage_slot_limit(stage), past = 0;
+    for (size_t i = 0; i < n; i++)
+        past |= slots[i] >= limit;
+    if (!past)
+        return true;
+    for (size_t i = 0; i < n; i++)
+        if (slots[i] == HND_NO_SLOT)
+            return hnd_subject_wrong(subject, "a live handle did not resolve");
+    return hnd_subject_skip(subject, "its slots are too spread out to index an array of bodies");
+}

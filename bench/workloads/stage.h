@@ -1,0 +1,78 @@
+/* One size in one round: what all the implementations share, so that they get the same work. */
+#ifndef HND_BENCH_STAGE_H
+#define HND_BENCH_STAGE_H
+
+#include "measures/stopwatch.h"
+#include "trace/replay.h"
+#include "workloads/lifetimes.h"
+#include "workloads/subject.h"
+
+enum {
+    /* Long enough to hide the clock, short enough that most slices see no interrupt. */
+    HND_SLICE = 32768,
+    /* The operations that run just before the clock starts, from the same stream. */
+    HND_LEAD_IN = HND_SLICE / 4,
+    HND_STREAM = HND_LEAD_IN + HND_SLICE,
+    HND_MAX_SIZE = 1 << 30
+};
+
+typedef struct {
+    uint32_t spawns;
+    uint32_t lookups;
+    uint32_t payload;
+    hnd_lifetime lifetime;
+} hnd_frame_shape;
+
+typedef struct {
+    /* Set by the caller. */
+    uint32_t size;
+    hnd_prng prng;
+    hnd_frame_shape frame;
+    hnd_replay trace;
+    bool wants_dead_handles;
+    hnd_stopwatch watch;
+
+    /* Every place once, in random order. */
+    uint32_t *shuffled;
+    /* The places that ageing replaces, wave after wave. */
+    uint32_t *aged;
+    /* The current slice's places, and one subject's handles for them. Twice HND_STREAM long. */
+    uint32_t *stream;
+    void *queries;
+
+    /* The current workload's own. */
+    void *script;
+    uint64_t cursor;
+    uint64_t expected;
+    bool first_slice;
+    /* From the last slice that checked its answers; equal for all correct implementations. */
+    uint64_t checksum;
+} hnd_stage;
+
+void hnd_stage_begin(hnd_stage *stage);
+void hnd_stage_end(hnd_stage *stage);
+
+/* Every place once, oldest object first, in a pool that has just been aged. The caller frees it. */
+uint32_t *hnd_stage_birth_order(const hnd_stage *stage);
+
+/* How many handles an aged pool keeps in `dead`, and how often a slot of theirs was reissued. */
+uint32_t hnd_stage_dead_count(const hnd_stage *stage);
+enum { HND_DEAD_REISSUES = 4 };
+
+/* Unless the subject has one already: fills a pool, then replaces a random eighth of it 8 times. */
+void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject);
+
+/* The places, from `first` on, that a warming pass goes through: all of them, up to a million. */
+uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first);
+
+/* Brings back into the caches as much of the pool as fits, after the others have had their turn. */
+void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject);
+
+/* Bodies are indexed by slot, so slots from here on are too spread out. */
+uint32_t hnd_stage_slot_limit(const hnd_stage *stage);
+
+/* Resolves at most HND_BATCH live handles. False, and stopped, if a slot is past the limit. */
+bool hnd_resolve_bodies(const hnd_stage *stage, hnd_subject *subject, hnd_mode mode,
+                        const void *handles, uint32_t *slots, size_t n);
+
+#endif

@@ -182,5 +182,7 @@ int main(int argc, char **argv) {
         cannot_write(&given);
     json_decref(notes);
     free(round.subjects);
+    /* Modules still have their destructors to run. */
+    hnd_watchdog(0, 1);
     return HND_EXIT_OK;
 }

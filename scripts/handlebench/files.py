@@ -25,11 +25,15 @@ def write_atomically(path: Path, text: str) -> None:
         partial.unlink(missing_ok=True)
 
 
+def refuse_used_folder(requested: Path | None) -> None:
+    if requested and requested.exists() and (not requested.is_dir() or any(requested.iterdir())):
+        raise BadInput(f"{requested} already exists and is not an empty folder")
+
+
 def new_output_folder(requested: Path | None, kind: str) -> Path:
     """An empty folder: the one asked for, or a new run-DATE-KIND. Never an earlier run's."""
     if requested:
-        if requested.exists() and (not requested.is_dir() or any(requested.iterdir())):
-            raise BadInput(f"{requested} already exists and is not an empty folder")
+        refuse_used_folder(requested)
         requested.mkdir(parents=True, exist_ok=True)
         return requested
     stem = f"run-{time.strftime('%Y%m%d-%H%M%S')}-{kind}"

@@ -21,6 +21,13 @@ WORKLOADS = {
 TRACE_PREFIX = "trace:"
 
 
+def modes_of(workload: str, wanted: list[str]) -> list[str]:
+    """In a chain or a trace each call depends on the one before, so there is nothing to batch."""
+    if workload == "resolve-chain" or workload.startswith(TRACE_PREFIX):
+        return [mode for mode in wanted if mode == "single"]
+    return wanted
+
+
 class Metric(NamedTuple):
     group: str
     title: str

@@ -56,11 +56,13 @@ class Contender:
 
     declaration: Declaration
     spec: str
-    """How to load it, relative to the run's folder."""
+    """FILE:NAME, with the file relative to the run's folder."""
     digest: str
     flags: str = ""
     check: dict[str, Any] | None = None
     """From checking.verify. None for the controls."""
+    origin: str = ""
+    """The module's own folder, kept only if it finds libraries through $ORIGIN."""
 
     @property
     def name(self) -> str:
@@ -79,6 +81,8 @@ class Stage:
     workloads: list[str]
     trace: str = ""
     """The trace's file, relative to the run's folder."""
+    measures: list[str] = field(default_factory=list)
+    """Besides time: any of memory, latency, counts and processes."""
 
 
 @dataclass
@@ -94,8 +98,7 @@ class Plan:
     """The slowdown that fails the run, as a fraction."""
     budget_seconds: float = 0
     """Extra rounds for unclear cells stop once the run has lasted this long."""
-    measures: list[str] = field(default_factory=list)
-    """Any of memory, latency, counts, processes and wear."""
+    wear: bool = False
     frame: dict[str, int | str] = field(default_factory=dict)
     """Any of spawns, lookups, payload and lifetime; those left out follow the size."""
     huge_pages: bool = False

@@ -1,0 +1,116 @@
+"""Instructions and cache misses per operation: simulated, and from hardware where it is granted."""
+
+import os
+import shutil
+import statistics
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from handlebench import terminal
+from handlebench.errors import MissingTool
+from handlebench.measuring import bench
+from handlebench.measuring.session import Session, stage_title
+from handlebench.results import TWIN, Contender, Key, Stage
+from handlebench.tools import callgrind, google_benchmark
+
+_SIMULATED = {
+    "simulated_instructions": ("Ir",),
+    "simulated_l1_misses": ("D1mr", "D1mw"),
+    "simulated_ll_misses": ("DLmr", "DLmw"),
+}
+# The simulator is up to 45 times slower, so large pools get only the chief workloads.
+_LARGE = 1 << 17
+_CHIEF = ("resolve-random", "churn")
+_MOST_AT_ONCE = 4
+
+
+def _worth_simulating(stage: Stage) -> Stage:
+    workloads = [name for name in stage.workloads if not name.endswith("-cold")]
+    chief = [name for name in workloads if name in _CHIEF]
+    return replace(stage, workloads=chief if stage.size >= _LARGE and chief else workloads)
+
+
+def _contenders(session: Session, stage: Stage) -> list[Contender]:
+    return [each for each in session.taking_part(stage) if each.name != TWIN]
+
+
+def _simulate_one(session: Session, job: bench.Job, name: str) -> dict[Key, float] | str:
+    """The figures, or why there are none. It runs alone, so that others cannot move its memory."""
+    caches = session.results.machine.caches
+    with tempfile.TemporaryDirectory(dir=session.folder, prefix=".simulation-") as folder:
+        scratch = Path(folder)
+        tool = callgrind.command(caches[0], caches[-1], scratch)
+        try:
+            output = bench.run(session, job, scratch, tool, ["--simulate", "--slices", "1"])
+        except (bench.Died, MissingTool) as problem:
+            return f"under callgrind: {problem}"
+        figures = {}
+        for dump, events in callgrind.dumps(scratch).items():
+            cell = google_benchmark.cell_named(dump)
+            for taken in output.slices.get(cell, []):
+                for metric, names in _SIMULATED.items():
+                    total = sum(events[event] for event in names)
+                    figures[job.key(cell, metric)] = round(total / taken.operations, 5)
+        dumps = sorted(scratch.glob("callgrind.out.*"))
+        (scratch / "all").write_bytes(b"".join(file.read_bytes() for file in dumps))
+        session.keep_raw(scratch / "all", "callgrind", f"{name}.out")
+        return figures
+
+
+def _simulate_stage(session: Session, stage: Stage, name: str) -> None:
+    def simulate_one(contender: Contender) -> dict[Key, float] | str:
+        job = bench.Job(stage, [contender], session.seed(name))
+        return _simulate_one(session, job, f"{name}-{session.results.contenders.index(contender)}")
+
+    contenders = _contenders(session, stage)
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
+    try:
+        for each, outcome in zip(contenders, pool.map(simulate_one, contenders), strict=True):
+            if isinstance(outcome, str):
+                for key in session.cells(each, stage):
+                    session.skip(key._replace(metric="simulated_instructions"), outcome)
+            else:
+                session.results.facts.update(outcome)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def simulate(session: Session) -> None:
+    stages, caches = session.stages("counts"), session.results.machine.caches
+    if stages and not (caches and shutil.which("valgrind")):
+        missing = "valgrind is not installed" if caches else "the caches' sizes are unknown"
+        session.note(f"There are no simulated counts: {missing}.")
+        return
+    for index, stage in enumerate(stages):
+        session.note(
+            f"Simulated counts are callgrind's, with --D1={callgrind.geometry(caches[0])} and "
+            f"--LL={callgrind.geometry(caches[-1])}. It has two levels, and no prefetching."
+        )
+        if not session.is_done(name := session.job_name(stage, "simulated")):
+            terminal.progress(f"simulating {stage_title(stage)}", index + 1, len(stages))
+            _simulate_stage(session, _worth_simulating(stage), name)
+            session.save(name)
+
+
+def count_in_hardware(session: Session) -> None:
+    for stage in session.stages("counts"):
+        name, contenders = session.job_name(stage, "counted"), _contenders(session, stage)
+        if session.is_done(name) or not contenders:
+            continue
+        job = bench.Job(stage, contenders, session.seed(name))
+        with tempfile.TemporaryDirectory(dir=session.folder, prefix=".round-") as scratch:
+            try:
+                output = bench.run(session, job, Path(scratch), after=["--count"])
+            except (bench.Died, MissingTool) as problem:
+                session.note(f"There are no hardware counts: {problem}.")
+                return
+        counted = defaultdict(list)
+        for cell, metric, value in output.notes:
+            if metric.startswith("counted_"):
+                counted[job.key(cell, metric)].append(value)
+        for key, values in counted.items():
+            session.results.facts[key] = round(statistics.median(values), 4)
+        session.save(name)

@@ -1,0 +1,104 @@
+"""What is measured on one implementation at a time: memory, tail latency and wear."""
+
+import json
+import random
+from collections.abc import Mapping
+from typing import Any
+
+from handlebench import paths, processes, scenario, terminal, wear
+from handlebench.errors import BadInput
+from handlebench.implementations import Implementation
+from handlebench.measuring.session import Session, cause_of_death, stage_title
+from handlebench.results import CONTROLS, Contender, Key, Stage
+
+_LATENCY_ROUNDS, _LARGE_LATENCY_ROUNDS, _LARGE = 6, 3, 1 << 17
+# The cells that stand for a whole measure when it is skipped.
+_CELLS = {
+    "memory": [("memory", "", "bytes_per_object")],
+    "latency": [(call, "single", "latency_median_ns") for call in ("create", "destroy")],
+}
+
+
+def _measure(kind: str, spec: str, size: int, seed: int, env: Mapping[str, str]) -> dict[str, Any]:
+    options = ["--impl", spec, "--size", str(size), "--seed", str(seed)]
+    done = processes.capture([paths.program("hnd-measure"), kind, *options], env=env)
+    if done.returncode == BadInput.exit_code and "handlebench: " in done.stderr:
+        raise BadInput(processes.why_it_failed(done))
+    for line in done.stdout.split("\n"):
+        if line.startswith(('{"figures":', '{"skipped":', '{"wrong":')):
+            return dict(json.loads(line))
+    return {"wrong": f"it {cause_of_death(done)}"}
+
+
+def footprint(spec: str, size: int) -> float:
+    """Bytes per object in a pool grown to this size, or 0 if it cannot say."""
+    figures = _measure("footprint", spec, size, 0, {}).get("figures", {}).get("memory", {})
+    return float(figures.get("bytes_per_object") or figures.get("estimated_bytes_per_object", 0))
+
+
+def _figures(
+    session: Session, kind: str, contender: Contender, stage: Stage, seed: int
+) -> dict[Key, float]:
+    cells = [Key(contender.name, w, mode, stage.size, metric) for w, mode, metric in _CELLS[kind]]
+    if cells[0] in session.results.skipped:
+        return {}
+    answer = _measure(kind, session.spec(contender), stage.size, seed, session.environment())
+    if "wrong" in answer:
+        session.fail(
+            f"{contender.name}, measuring {kind} at {stage_title(stage)}: {answer['wrong']}."
+        )
+    if "figures" not in answer:
+        for key in cells:
+            session.skip(key, answer.get("wrong") or answer["skipped"])
+        return {}
+    return {
+        key._replace(metric=metric): value
+        for key in cells
+        for metric, value in answer["figures"][key.workload].items()
+    }
+
+
+def _subjects(session: Session) -> list[Contender]:
+    return [c for c in session.results.contenders if c.usable and c.name not in CONTROLS]
+
+
+def measure_memory(session: Session) -> None:
+    stages = session.stages("memory")
+    for index, stage in enumerate(stages):
+        if session.is_done(job := session.job_name(stage, "memory")):
+            continue
+        terminal.progress(f"memory at {stage_title(stage)}", index + 1, len(stages))
+        for each in _subjects(session):
+            for key, value in _figures(session, "memory", each, stage, session.seed(job)).items():
+                session.results.facts[key] = float(f"{value:.6g}")
+        session.save(job)
+
+
+def measure_latency(session: Session) -> None:
+    stages = session.stages("latency")
+    for index, stage in enumerate(stages):
+        terminal.progress(f"tail latency at {stage_title(stage)}", index + 1, len(stages))
+        rounds = _LATENCY_ROUNDS if stage.size < _LARGE else _LARGE_LATENCY_ROUNDS
+        for number in range(min(rounds, session.plan.rounds)):
+            if session.is_done(job := session.job_name(stage, f"latency{number}")):
+                continue
+            subjects, seed = _subjects(session), session.seed(job)
+            random.Random(seed).shuffle(subjects)
+            for each in subjects:
+                for key, value in _figures(session, "latency", each, stage, seed).items():
+                    session.results.record(key, number, max(value, 1))
+            session.save(job)
+
+
+def measure_wear(session: Session) -> None:
+    if not session.plan.wear or session.is_done("wear"):
+        return
+    terminal.progress("wear", 1, 1)
+    stored = session.results.scenario
+    subjects = [Implementation(c.declaration, session.spec(c), "") for c in _subjects(session)]
+    worn = wear.measure(subjects, scenario.from_dict(stored) if stored else None)
+    session.results.wear = worn
+    for entry in worn["implementations"]:
+        if "failed" in entry:
+            session.fail(f"{entry['name']}, measuring wear: {entry['failed']}.")
+    session.save("wear")

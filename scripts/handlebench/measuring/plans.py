@@ -1,0 +1,174 @@
+"""Which workloads run at which sizes, and whether that fits in memory."""
+
+import argparse
+import contextlib
+import difflib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from handlebench import metrics, terminal, traces
+from handlebench.errors import BadInput, Failure
+from handlebench.implementations import Implementation
+from handlebench.measuring import facts, machine
+from handlebench.results import Cache, Plan, Stage
+from handlebench.scenario import Scenario
+
+MAX_SIZE = 1 << 30
+MOST_A_FRAME = 1 << 24
+WARM = [name for name in metrics.WORKLOADS if not name.endswith("-cold")]
+DETAILS = ["memory", "latency", "counts"]
+
+_USUAL_CACHES = [Cache(1, 32 << 10, 8, 64), Cache(2, 512 << 10, 8, 64), Cache(3, 16 << 20, 16, 64)]
+# A table takes from 4 to about 32 bytes an object, depending on the strategy.
+_DENSEST, _WIDEST = 4, 32
+# Beyond these, a default run would outgrow its time on a machine with a very large last level.
+_LARGEST_DETAILED, _LARGEST_DEFAULT = 1 << 20, 1 << 24
+_SMALLEST_SWEPT = 1 << 10
+_AT_EVERY_SIZE = ["resolve-random", "resolve-chain", "churn"]
+_PAST_THE_CACHES = ["resolve-random", "resolve-stale", "resolve-chain", "churn"]
+_PROBE_SIZE = 1 << 14
+
+
+def _power_of_two_below(number: int) -> int:
+    return 1 << max(number, 1).bit_length() - 1
+
+
+def _whole_millions(number: int) -> int:
+    return max(number >> 20, 1) << 20
+
+
+def known_workloads(names: Sequence[str]) -> list[str]:
+    """In the usual order, each once."""
+    for name in names:
+        if name not in metrics.WORKLOADS:
+            near = difflib.get_close_matches(name, metrics.WORKLOADS, n=1)
+            hint = f"did you mean {near[0]}?" if near else f"use {', '.join(metrics.WORKLOADS)}"
+            raise BadInput(f"there is no workload '{name}': {hint}")
+    return [name for name in metrics.WORKLOADS if name in names]
+
+
+def default_stages(caches: Sequence[Cache]) -> list[Stage]:
+    """A size at which even a wide table fits each level, and one at which no table fits."""
+    caches = caches or _USUAL_CACHES
+    sizes = {min(_power_of_two_below(c.bytes // _WIDEST), _LARGEST_DETAILED) for c in caches}
+    past = min(_whole_millions(3 * caches[-1].bytes // (2 * _DENSEST)), _LARGEST_DEFAULT)
+    stages = [Stage(size, WARM, measures=DETAILS) for size in sorted(sizes)]
+    return [*stages, Stage(past, ["resolve-random"], measures=["counts"])]
+
+
+def full_stages(caches: Sequence[Cache]) -> list[Stage]:
+    """Every power of two until the densest table fills the last level, then three times that."""
+    filling = (caches or _USUAL_CACHES)[-1].bytes // _DENSEST
+    stages = []
+    for step in range(max(filling // _SMALLEST_SWEPT, 1).bit_length()):
+        size = _SMALLEST_SWEPT << step
+        if step % 2 == 0 and size <= _LARGEST_DETAILED:
+            details = DETAILS if size in (1 << 10, 1 << 16, 1 << 20) else ["memory"]
+            stages.append(Stage(size, list(metrics.WORKLOADS), measures=details))
+        elif 2 * size > filling:
+            stages.append(Stage(size, _PAST_THE_CACHES, measures=["counts"]))
+        else:
+            stages.append(Stage(size, _AT_EVERY_SIZE))
+    return [*stages, Stage(_whole_millions(3 * filling), ["resolve-random"])]
+
+
+def narrowed(stages: Sequence[Stage], workloads: Sequence[str]) -> list[Stage]:
+    """Only these workloads; those that no stage has run wherever most others do."""
+    absent = {name for name in workloads if all(name not in s.workloads for s in stages)}
+    result = []
+    for stage in stages:
+        offered = {*stage.workloads, *(absent if "memory" in stage.measures else ())}
+        if kept := [name for name in workloads if name in offered]:
+            result.append(replace(stage, workloads=kept))
+    return result
+
+
+def trace_workload(path: Path) -> str:
+    return metrics.TRACE_PREFIX + traces.name_of(path)
+
+
+def trace_stage(source: Path, folder: Path, arguments: argparse.Namespace | None = None) -> Stage:
+    """Keeps a copy of the trace under `folder`, whose contents become the run's."""
+    kept = traces.keep(source, folder / "traces", arguments)
+    peak = traces.figures(kept)["peak_live"]
+    return Stage(peak, [trace_workload(kept)], str(kept.relative_to(folder)), ["processes"])
+
+
+def for_scenario(wanted: Scenario, baseline: str, seed: int, folder: Path) -> Plan:
+    """What advice needs: the scenario's frame or trace, memory at its size, and wear."""
+    if wanted.trace:
+        stage = replace(trace_stage(Path(wanted.trace), folder), measures=["memory"])
+        return Plan([stage], baseline, seed, wear=True)
+    plan = Plan([Stage(wanted.live, ["frame"], measures=["memory"])], baseline, seed, wear=True)
+    plan.frame = {
+        "spawns": wanted.spawns_per_frame,
+        "lookups": wanted.lookups_per_frame,
+        "payload": wanted.payload_bytes,
+        "lifetime": wanted.lifetime,
+    }
+    return plan
+
+
+def settle(plan: Plan) -> None:
+    """Drops what has no cell in the plan's modes, and refuses a plan that cannot run."""
+    for stage in plan.stages:
+        stage.workloads = [name for name in stage.workloads if metrics.modes_of(name, plan.modes)]
+    plan.stages = [stage for stage in plan.stages if stage.workloads]
+    if not plan.stages:
+        raise BadInput("there is nothing to measure: resolve-chain and traces have no batch mode")
+    spawns, lookups = plan.frame.get("spawns"), plan.frame.get("lookups")
+    framed = [stage.size for stage in plan.stages if "frame" in stage.workloads]
+    if plan.frame and not framed:
+        raise BadInput(f"--{next(iter(plan.frame))} is for the frame workload, which is not chosen")
+    if spawns == 0 and lookups == 0:
+        raise BadInput("a frame needs spawns or lookups")
+    if framed and int(spawns or 0) > min(framed):
+        raise BadInput(f"{spawns} spawns a frame are more than the {min(framed)} objects alive")
+
+
+def _pool_bytes(implementation: Implementation) -> float:
+    """Per object. The probe is small, so it is doubled for a table that has just grown."""
+    with contextlib.suppress(Failure):
+        return 2 * facts.footprint(implementation.spec, _PROBE_SIZE)
+    return 2 * _WIDEST
+
+
+def bytes_needed(
+    stage: Stage, plan: Plan, chosen: Sequence[Implementation], pool_bytes: Sequence[float]
+) -> float:
+    """All pools of a stage are open at once, each with the harness's tables beside it."""
+    workloads = set(stage.workloads)
+    payload = max(int(plan.frame.get("payload", 64)), 24)
+    per_object = 48 if workloads - {"resolve-random"} else 8
+    for each, pool in zip(chosen, pool_bytes, strict=True):
+        declared = each.declaration
+        fixed = "fixed-capacity" in declared.promises
+        if stage.size > (fixed and declared.only_capacity or declared.max_slots or MAX_SIZE):
+            continue
+        width = declared.handle_bytes
+        bodies = max(
+            2 * width * ("resolve-chain" in workloads), 1.5 * payload * ("frame" in workloads)
+        )
+        needed = pool + width * (1.5 if "resolve-stale" in workloads else 1) + bodies
+        per_object += round(needed * (2 if each.name == plan.baseline else 1))
+    floor = 12 + 1.25 * payload * ("frame" in workloads)
+    return stage.size * (per_object + floor)
+
+
+def fit_in_memory(plan: Plan, chosen: Sequence[Implementation], asked_for: bool) -> None:
+    """Refuses a size that the user asked for, and drops one that they did not."""
+    available = machine.available_memory()
+    pool_bytes = [_pool_bytes(each) for each in chosen]
+    for stage in list(plan.stages):
+        needed = bytes_needed(stage, plan, chosen, pool_bytes)
+        if needed <= available:
+            continue
+        problem = (
+            f"size {metrics.size_text(stage.size)} needs about {needed / (1 << 30):.1f} GiB of "
+            f"memory for these implementations, and {available / (1 << 30):.1f} GiB is available"
+        )
+        if asked_for or len(plan.stages) == 1:
+            raise BadInput(problem)
+        terminal.warn(f"{problem}, so it is left out")
+        plan.stages.remove(stage)

@@ -1,0 +1,117 @@
+"""A run in progress: its folder, its results so far, and who is still taking part."""
+
+import gzip
+import hashlib
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+from handlebench import metrics, processes, results, terminal
+from handlebench.results import FLOOR, TIME, Contender, Key, Results, Stage
+
+_HUGE_PAGES = "glibc.malloc.hugetlb=1"
+
+
+class Session:
+    def __init__(self, so_far: Results, folder: Path) -> None:
+        self.results = so_far
+        self.plan = so_far.plan
+        self.folder = folder.resolve()
+        self.round_seconds: dict[str, float] = {}
+        self._started = time.monotonic() - so_far.seconds
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def save(self, finished_job: str | None = None) -> None:
+        if finished_job:
+            self.results.done.append(finished_job)
+        self.results.seconds = round(self.elapsed(), 1)
+        results.save(self.results, self.folder)
+
+    def is_done(self, job: str) -> bool:
+        return job in self.results.done
+
+    def fail(self, message: str) -> None:
+        if message not in self.results.failures:
+            self.results.failures.append(message)
+            terminal.say(f"FAILED: {message}")
+
+    def warn(self, message: str) -> None:
+        if message not in self.results.warnings:
+            self.results.warnings.append(message)
+            terminal.warn(message)
+
+    def note(self, message: str) -> None:
+        if message not in self.results.notes:
+            self.results.notes.append(message)
+
+    def skip(self, key: Key, reason: str) -> None:
+        """A cell that stopped in any round keeps no figure from the others."""
+        self.results.skipped.setdefault(key, reason)
+        self.results.rounds.pop(key, None)
+
+    def stages(self, measure: str) -> list[Stage]:
+        return [stage for stage in self.plan.stages if measure in stage.measures]
+
+    def cells(self, contender: Contender, stage: Stage) -> list[Key]:
+        return [
+            Key(contender.name, workload, mode, stage.size, TIME)
+            for workload in stage.workloads
+            for mode in metrics.modes_of(workload, self.plan.modes)
+        ]
+
+    def taking_part(self, stage: Stage) -> list[Contender]:
+        """Those that passed the checker and still have a cell in this stage."""
+        return [
+            each
+            for each in self.results.contenders
+            if each.usable
+            and any(key not in self.results.skipped for key in self.cells(each, stage))
+        ]
+
+    def spec(self, contender: Contender) -> str:
+        """Its --impl argument. A user's name may hold anything, so it travels as a number."""
+        label = FLOOR if contender.name == FLOOR else self.results.contenders.index(contender)
+        return f"{label}={self.folder}/{contender.spec}"
+
+    def seed(self, *job: object) -> int:
+        text = repr((self.plan.seed, *job)).encode()
+        return int.from_bytes(hashlib.sha256(text).digest()[:8], "little")
+
+    def environment(self) -> dict[str, str]:
+        origins = [each.origin for each in self.results.contenders if each.origin]
+        libraries = [*origins, *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+        return {
+            "GLIBC_TUNABLES": _HUGE_PAGES if self.plan.huge_pages else "",
+            "LD_LIBRARY_PATH": ":".join(libraries),
+        }
+
+    def raw_file(self, tool: str, name: str) -> Path:
+        folder = self.folder / "raw" / tool
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / name
+
+    def keep_raw(self, source: Path, tool: str, name: str) -> None:
+        with (
+            source.open("rb") as plain,
+            gzip.open(self.raw_file(tool, f"{name}.gz"), "wb", compresslevel=3) as packed,
+        ):
+            shutil.copyfileobj(plain, packed)
+
+    def job_name(self, stage: Stage, *parts: object) -> str:
+        """Safe as a file name, whatever a trace is called."""
+        name = f"trace{self.plan.stages.index(stage)}" if stage.trace else f"size{stage.size}"
+        return "-".join([name, *map(str, parts)])
+
+
+def stage_title(stage: Stage) -> str:
+    return stage.workloads[0] if stage.trace else f"{metrics.size_text(stage.size)} objects"
+
+
+def cause_of_death(done: processes.Completed) -> str:
+    if done.returncode == -signal.SIGALRM:
+        return "hung, or was too slow to wait for"
+    return processes.why_it_failed(done)

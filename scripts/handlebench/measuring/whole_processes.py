@@ -1,0 +1,95 @@
+"""Traces replayed as whole processes under hyperfine: a second opinion from outside the harness."""
+
+import json
+import math
+import random
+import shutil
+import subprocess
+from typing import Any
+
+from handlebench import paths, processes, terminal
+from handlebench.errors import Finding
+from handlebench.measuring.session import Session, stage_title
+from handlebench.results import Contender, Key, Stage
+from handlebench.tools import hyperfine
+
+_METRIC = "process_ns_per_op"
+_ROUNDS = 5
+# The fastest replay is to last this many times longer than starting up and reading the trace.
+_OVER_START_UP = 10
+_SPAWN_NS = 2e6
+_PATIENCE_SECONDS = 600
+
+
+def _command(session: Session, stage: Stage, contender: Contender, passes: int) -> list[str]:
+    options = ["--impl", session.spec(contender), "--trace", str(session.folder / stage.trace)]
+    return [str(paths.program("hnd-replay")), *options, "--passes", str(passes)]
+
+
+def _key(stage: Stage, contender: Contender) -> Key:
+    return Key(contender.name, stage.workloads[0], "single", stage.size, _METRIC)
+
+
+def _trial(session: Session, stage: Stage, contender: Contender, passes: int) -> dict[str, Any]:
+    """What hnd-replay says of itself; nothing, with the cell skipped, if it fails."""
+    command = _command(session, stage, contender, passes)
+    try:
+        done = processes.capture(command, timeout=_PATIENCE_SECONDS, env=session.environment())
+    except subprocess.TimeoutExpired:
+        session.skip(_key(stage, contender), "it was too slow to wait for")
+        return {}
+    answers = [line for line in done.stdout.split("\n") if line.startswith('{"version": ')]
+    if done.returncode or not answers:
+        session.skip(_key(stage, contender), processes.why_it_failed(done))
+        return {}
+    return dict(json.loads(answers[-1]))
+
+
+def _choose_passes(session: Session, stage: Stage) -> dict[str, Any]:
+    """One number of passes for all, remembered so that a resumed run does the same work."""
+    about = session.results.traces.setdefault(stage.workloads[0], {})
+    if "process" not in about:
+        trials = [
+            t for each in session.taking_part(stage) if (t := _trial(session, stage, each, 3))
+        ]
+        if not trials:
+            return {}
+        start_up = min(trial["load_ns"] for trial in trials) + _SPAWN_NS
+        fastest_pass = max(min(trial["replay_ns"] for trial in trials) / 3, 1)
+        passes = math.ceil(_OVER_START_UP * start_up / fastest_pass)
+        operations = trials[0]["operations"] // 3 * passes
+        about["process"] = {"passes": passes, "operations": operations, "start_up_ns": start_up}
+    return dict(about["process"])
+
+
+def _run_round(session: Session, stage: Stage, number: int, name: str) -> None:
+    work = _choose_passes(session, stage)
+    skipped = session.results.skipped
+    contenders = [each for each in session.taking_part(stage) if _key(stage, each) not in skipped]
+    if not work or not contenders:
+        return
+    random.Random(session.seed(name)).shuffle(contenders)
+    commands = [_command(session, stage, each, work["passes"]) for each in contenders]
+    export = session.raw_file("hyperfine", f"{name}.json")
+    try:
+        seconds = hyperfine.time_once(commands, export, _PATIENCE_SECONDS, session.environment())
+    except (Finding, subprocess.TimeoutExpired):
+        # hyperfine does not say whose command failed.
+        if all([_trial(session, stage, each, work["passes"]) for each in contenders]):  # noqa: C419
+            session.warn(f"hyperfine could not time {stage_title(stage)}.")
+        return
+    for each, taken in zip(contenders, seconds, strict=True):
+        session.results.record(_key(stage, each), number, taken * 1e9 / work["operations"])
+
+
+def measure(session: Session) -> None:
+    stages = session.stages("processes")
+    if stages and not shutil.which("hyperfine"):
+        session.note("Traces were not timed as whole processes: hyperfine is not installed.")
+        return
+    for index, stage in enumerate(stages):
+        terminal.progress(f"hyperfine on {stage_title(stage)}", index + 1, len(stages))
+        for number in range(min(_ROUNDS, session.plan.rounds)):
+            if not session.is_done(name := session.job_name(stage, f"process{number}")):
+                _run_round(session, stage, number, name)
+                session.save(name)

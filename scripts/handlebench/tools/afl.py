@@ -17,7 +17,7 @@ _SETTINGS = {
     "AFL_BENCH_UNTIL_CRASH": "1",
     # By default a starting input that crashes or hangs is skipped.
     "AFL_EXIT_ON_SEED_ISSUES": "1",
-    # It would refuse ordinary desktops and CI runners: a CPU governor, busy cores, piped core dumps.
+    # It would refuse ordinary machines for a CPU governor, busy cores or piped core dumps.
     "AFL_SKIP_CPUFREQ": "1",
     "AFL_NO_AFFINITY": "1",
     "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1",

@@ -1,0 +1,36 @@
+name: CI
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  ci:
+    # Debian 12 has the versions of clang-format and clang-tidy that the tree is kept clean for.
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - name: Install what the actions need
+        run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
+      # A cache entry never changes, so each run saves a new one and starts from the latest.
+      - uses: actions/cache@v4
+        with:
+          path: build/ci/corpus
+          key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: corpus-
+      - run: git config --global --add safe.directory '*' && bash .ci/run
+      - name: Summarise
+        if: ${{ !cancelled() }}
+        run: find build/ci/results -name summary.md -exec cat {} + >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: results
+          path: build/ci/results

@@ -1,0 +1,83 @@
+#include "host/declaration.h"
+
+#include <handlebench/registry.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* The required calls, and no promise. */
+static hnd_impl bare(void) {
+    const hnd_impl *real = hnd_find("generational");
+    return (hnd_impl){.abi = HND_ABI,
+                      .name = "bare",
+                      .handle_bytes = 16,
+                      .open = real->open,
+                      .close = real->close,
+                      .create = real->create,
+                      .destroy = real->destroy,
+                      .resolve = real->resolve};
+}
+
+#define ASSERT_FAULT(change, cause) \
+    do {                            \
+        hnd_impl impl = bare();     \
+        change;                     \
+        assert_fault(&impl, cause); \
+    } while (0)
+
+static void assert_fault(const hnd_impl *impl, const char *cause) {
+    const char *fault = hnd_declaration_fault(impl);
+    assert_true(fault && strstr(fault, cause));
+}
+
+static void sound_declarations_pass(void **state) {
+    (void)state;
+    hnd_impl impl = bare();
+    assert_null(hnd_declaration_fault(&impl));
+    for (size_t i = 0; hnd_builtin(i); i++)
+        assert_null(hnd_declaration_fault(hnd_builtin(i)));
+}
+
+static void missing_parts_are_named(void **state) {
+    (void)state;
+    ASSERT_FAULT(impl.open = NULL, "'open'");
+    ASSERT_FAULT(impl.close = NULL, "'close'");
+    ASSERT_FAULT(impl.create = NULL, "'create'");
+    ASSERT_FAULT(impl.destroy = NULL, "'destroy'");
+    ASSERT_FAULT(impl.resolve = NULL, "'resolve'");
+    ASSERT_FAULT(impl.handle_bytes = 12, "handle_bytes");
+    ASSERT_FAULT(impl.name = NULL, "name is missing");
+    ASSERT_FAULT(impl.name = "a\tb", "control character");
+}
+
+static void contradictions_are_named(void **state) {
+    (void)state;
+    ASSERT_FAULT(impl.promises = 1u << 31, "unknown bit");
+    ASSERT_FAULT(impl.promises = HND_CHECKS_DESTROY, "HND_CHECKS_DESTROY contradicts");
+    ASSERT_FAULT(impl.promises = HND_REJECTS_FORGED, "HND_REJECTS_FORGED contradicts");
+    ASSERT_FAULT(impl.promises = HND_TAKES_LIMIT, "HND_TAKES_LIMIT contradicts");
+    ASSERT_FAULT((impl.max_lifetimes = 9, impl.clear = impl.close), "HND_CLEAR_KILLS");
+    ASSERT_FAULT((impl.promises = HND_FIXED_CAPACITY, impl.only_capacity = 9, impl.max_slots = 8),
+                 "only_capacity");
+}
+
+static void every_promise_has_a_name(void **state) {
+    (void)state;
+    assert_string_equal(hnd_promise_name(HND_CHECKS_OWNER), "checks-owner");
+    assert_string_equal(hnd_promise_name(HND_DESTROY_NEVER_ALLOCATES), "destroy-never-allocates");
+    assert_null(hnd_promise_name(HND_DESTROY_NEVER_ALLOCATES << 1));
+    assert_null(hnd_promise_name(HND_CHECKS_OWNER | HND_CHECKS_DESTROY));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sound_declarations_pass),
+        cmocka_unit_test(missing_parts_are_named),
+        cmocka_unit_test(contradictions_are_named),
+        cmocka_unit_test(every_promise_has_a_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

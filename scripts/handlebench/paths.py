@@ -32,7 +32,8 @@ def command() -> str:
 
 def default_output() -> Path:
     """The folder under which a command makes its own output folder."""
-    return Path("handlebench-results").absolute() if INSTALLED else ROOT / "results"
+    usual = "handlebench-results" if INSTALLED else ROOT / "results"
+    return Path(os.environ.get("HND_RESULTS_DIR") or usual).absolute()
 
 
 def cache_root() -> Path:

@@ -35,6 +35,9 @@ lint     shellcheck          hnd_has shellcheck
 lint     python3-mypy        hnd_has_module mypy
 package  dpkg-dev            hnd_has dpkg-shlibdeps
 package  file                hnd_has file
+package  binutils            hnd_has readelf
+package  make                hnd_has make
+package  locales             test -e /usr/share/i18n/locales/de_DE
 TABLE
 }
 

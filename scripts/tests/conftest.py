@@ -10,6 +10,7 @@ from handlebench import paths
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["HND_RESULTS_DIR"] = str(tmp_path_factory.mktemp("results"))
 
 
 @pytest.fixture(scope="session")

@@ -13,17 +13,11 @@ if(NOT HND_BUILD_HARNESS)
     return()
 endif()
 
-hnd_add_library(hnd_host host/allocator.c host/cli.c host/declaration.c host/roster.c)
-target_include_directories(hnd_host PUBLIC .)
-target_compile_definitions(hnd_host PUBLIC _GNU_SOURCE)
-target_link_libraries(hnd_host PUBLIC handlebench ${CMAKE_DL_LIBS})
+add_subdirectory(host)
 
 if(HND_FLAVOUR)
     return()
 endif()
-
-hnd_add_program(hnd-list host/list_main.c)
-target_link_libraries(hnd-list PRIVATE hnd_host)
 
 # For timing, each built-in is a module with the flags that a user's plug-in gets.
 hnd_add_library(hnd_timed ${library_sources})

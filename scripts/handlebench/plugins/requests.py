@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +61,7 @@ def _addressee(option: str, value: str, labels: set[str]) -> tuple[str | None, s
     label, equals, rest = value.partition("=")
     if equals and label in labels:
         return label, rest
-    if equals and not value.lstrip().startswith("-") and not _is_file(value):
+    if equals and re.fullmatch(r"\w[\w.+-]*", label) and not _is_file(value):
         raise BadInput(f"--{option} {value}: no --impl is a source with the label '{label}'")
     if not labels:
         raise BadInput(f"--{option} applies to a .c or .cpp source, and no --impl is one")

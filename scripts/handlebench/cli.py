@@ -29,9 +29,18 @@ class _PrintVersion(argparse.Action):
         parser.exit()
 
 
+class _PrintIncludeDir(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(paths.INCLUDE)
+        parser.exit()
+
+
 def build_parser() -> Parser:
     parser = Parser(prog="handlebench", description="Check, measure and choose handle strategies.")
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version")
+    parser.add_argument(
+        "--include-dir", action=_PrintIncludeDir, nargs=0, help="show where the headers are"
+    )
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(commands.__path__):
         command = importlib.import_module(f"{commands.__name__}.{found.name}")

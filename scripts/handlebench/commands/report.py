@@ -1,0 +1,47 @@
+"""Draws saved runs again: one in place, or several side by side in a new folder."""
+
+import argparse
+from pathlib import Path
+
+from handlebench import files, report, results
+from handlebench.errors import EXIT_OK, BadInput
+from handlebench.report.document import MOST_RUNS
+
+SUMMARY = "draw a saved run's report again, or several runs side by side"
+EXAMPLE = "handlebench report results/laptop results/server --out results/both"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "runs", nargs="+", type=Path, metavar="DIR", help="a run's folder, or its results.json"
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="a new or empty folder (default: the run's own, or a new one for several runs)",
+    )
+
+
+def _folder(runs: list[Path], requested: Path | None) -> Path:
+    own = runs[0].parent if runs[0].name == results.FILE_NAME else runs[0]
+    if len(runs) == 1 and own.is_dir() and (not requested or requested.resolve() == own.resolve()):
+        return own
+    return files.new_output_folder(requested, "report")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if len(arguments.runs) > MOST_RUNS:
+        raise BadInput(f"at most {MOST_RUNS} runs fit side by side")
+    loaded = [results.load(path) for path in arguments.runs]
+    folder = _folder(arguments.runs, arguments.out)
+    try:
+        report.write_side_by_side(loaded, folder)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        # Loading checks the figures, but not the free-form records beside them.
+        names = " or ".join(map(str, arguments.runs))
+        raise BadInput(f"cannot draw {names}, whose results look damaged: {error!r}") from None
+    if len(loaded) == 1:
+        print(report.terminal_text(loaded[0]), end="\n\n")
+    print(f"Report: {folder / report.PAGE}")
+    return EXIT_OK

@@ -1,0 +1,167 @@
+"use strict";
+// Draws one chart on logarithmic axes. Names only ever enter the page as text nodes.
+
+const HEIGHT = 360;
+const MARGIN = { left: 54, right: 12, top: 22, bottom: 40 };
+// A wider interval runs off the chart rather than flatten every line.
+const WHISKER_REACH = 2;
+const TICK_STEPS = [[1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7], [1, 1.1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9]];
+
+function addSvg(parent, tag, attributes, text = "") {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.textContent = text;
+  return parent.appendChild(node);
+}
+
+function formatNumber(value) {
+  return value >= 999.5 ? Math.round(value).toLocaleString("en") : value.toPrecision(3);
+}
+
+function valueTicks(low, high) {
+  let ticks = [];
+  for (const steps of TICK_STEPS) {
+    ticks = [];
+    for (let decade = Math.floor(Math.log10(low)); 10 ** decade <= high; decade++) {
+      ticks.push(...steps.map((step) => Number((step * 10 ** decade).toPrecision(3))));
+    }
+    ticks = ticks.filter((tick) => low <= tick && tick <= high);
+    if (ticks.length >= 4) break;
+  }
+  return ticks;
+}
+
+function logScale([low, high], from, to) {
+  return (value) => from + ((to - from) * Math.log(value / low)) / Math.log(high / low);
+}
+
+// The ranges of size and of value that hold all these points.
+function extentOf(points) {
+  const least = (pick) => points.reduce((found, point) => Math.min(found, pick(point)), Infinity);
+  const most = (pick) => points.reduce((found, point) => Math.max(found, pick(point)), 0);
+  const low = least(({ shown: [value, bound] }) => Math.max(bound ?? value, value / WHISKER_REACH));
+  const high = most(({ shown: [value, , bound] }) => Math.min(bound ?? value, value * WHISKER_REACH));
+  return {
+    x: [least((point) => point.size) / 1.4, most((point) => point.size) * 1.4],
+    y: [low / 1.15, high * 1.15],
+  };
+}
+
+class Chart {
+  constructor(figure) {
+    this.figure = figure;
+    this.data = JSON.parse(figure.querySelector("script").textContent);
+    const title = figure.querySelector("figcaption").textContent;
+    const label = `${title}. Arrow keys read out the values.`;
+    this.svg = addSvg(figure, "svg", { tabindex: 0, role: "img", "aria-label": label });
+    this.points = [];
+  }
+
+  // `view` is "value" or "ratio"; `hidden` is a set of implementations' numbers.
+  select(view, hidden) {
+    this.view = view;
+    this.points = this.data.series
+      .filter(([impl]) => !hidden.has(impl))
+      .flatMap(([impl, points]) =>
+        points.map(([size, value, ratio, verdict]) => {
+          return { impl, size, value, ratio, verdict, shown: view === "ratio" ? ratio : value };
+        }),
+      )
+      .filter((point) => point.shown);
+  }
+
+  draw(extent) {
+    const width = this.figure.clientWidth || 600;
+    this.svg.replaceChildren();
+    this.svg.setAttribute("viewBox", `0 0 ${width} ${HEIGHT}`);
+    this.cursor = null;
+    if (!this.points.length) {
+      addSvg(this.svg, "text", { x: width / 2, y: HEIGHT / 2, "text-anchor": "middle" }, "Nothing to show");
+      return;
+    }
+    const box = { left: MARGIN.left, right: width - MARGIN.right, top: MARGIN.top, bottom: HEIGHT - MARGIN.bottom };
+    const x = logScale(extent.x, box.left, box.right);
+    const y = logScale(extent.y, box.bottom, box.top);
+    this.drawValueAxis(box, y, extent.y);
+    this.drawSizeAxis(box, x);
+    this.cursor = addSvg(this.svg, "path", { class: "cursor", d: `M0 ${box.top}V${box.bottom}`, visibility: "hidden" });
+    this.drawSeries(box, x, (value) => Math.min(box.bottom, Math.max(box.top, y(value))));
+  }
+
+  drawValueAxis(box, y, range) {
+    const ratios = this.view === "ratio";
+    for (const tick of valueTicks(...range)) {
+      addSvg(this.svg, "path", { class: "grid", d: `M${box.left} ${y(tick)}H${box.right}` });
+      const text = tick.toLocaleString("en", { maximumSignificantDigits: 3 }) + (ratios ? "×" : "");
+      addSvg(this.svg, "text", { x: box.left - 6, y: y(tick) + 4, "text-anchor": "end" }, text);
+    }
+    const place = { transform: `translate(11 ${(box.top + box.bottom) / 2}) rotate(-90)`, "text-anchor": "middle" };
+    addSvg(this.svg, "text", place, ratios ? `ratio to ${this.data.baseline}` : this.data.unit);
+  }
+
+  drawSizeAxis(box, x) {
+    const centred = (at, y, text) => addSvg(this.svg, "text", { x: at, y, "text-anchor": "middle" }, text);
+    const inside = (size) => box.left < x(size) && x(size) < box.right;
+    addSvg(this.svg, "path", { class: "grid", d: `M${box.left} ${box.bottom}H${box.right}` });
+    let taken = -Infinity;
+    for (const [size, text] of this.data.sizes.filter(([size]) => inside(size))) {
+      const half = 3.5 * text.length + 5;
+      if (x(size) - half < taken) continue;
+      centred(x(size), box.bottom + 16, text);
+      taken = x(size) + half;
+    }
+    centred((box.left + box.right) / 2, box.bottom + 33, this.data.xTitle);
+    for (const [label, objects] of this.data.caches.filter(([, objects]) => inside(objects))) {
+      addSvg(this.svg, "path", { class: "cache", d: `M${x(objects)} ${box.top}V${box.bottom}` });
+      centred(Math.min(x(objects), box.right - 20), box.top - 5, label);
+    }
+  }
+
+  drawSeries(box, x, y) {
+    const impls = [...new Set(this.points.map((point) => point.impl))];
+    // With one size there are no lines, and the markers would hide each other.
+    const fan = this.data.sizes.length === 1 ? Math.min(24, (box.right - box.left) / 2 / impls.length) : 0;
+    for (const impl of [...impls].reverse()) {
+      const points = this.points.filter((point) => point.impl === impl);
+      for (const point of points) {
+        point.x = x(point.size) + fan * (impls.indexOf(impl) - (impls.length - 1) / 2);
+        point.y = y(point.shown[0]);
+      }
+      const group = addSvg(this.svg, "g", { class: `series impl${impl}` });
+      const whiskers = points.filter(({ shown }) => shown[1]).map((p) => `M${p.x} ${y(p.shown[1])}V${y(p.shown[2])}`);
+      addSvg(group, "path", { class: "whisker", d: whiskers.join("") });
+      addSvg(group, "path", { class: "line", d: `M${points.map((p) => `${p.x} ${p.y}`).join("L")}` });
+      for (const p of points) addSvg(group, "use", { class: "marker", href: `#marker${impl}`, x: p.x, y: p.y });
+    }
+  }
+
+  nearest(x, y) {
+    const distance = (point) => Math.hypot(4 * (point.x - x), point.y - y);
+    return this.points.reduce((best, point) => (best && distance(best) <= distance(point) ? best : point), null);
+  }
+
+  // The points at one size, from the top of the chart down.
+  column(size) {
+    return this.points.filter((point) => point.size === size).sort((a, b) => b.shown[0] - a.shown[0]);
+  }
+
+  // The point that is `across` sizes to the right of this one and `down` lines below it.
+  neighbour(point, across, down) {
+    const step = (list, item, by) => list[list.indexOf(item) + by] ?? item;
+    if (down) return step(this.column(point.size), point, down);
+    return step(this.points.filter((other) => other.impl === point.impl), point, across);
+  }
+
+  // Brings one implementation forward; with null, none.
+  emphasise(impl) {
+    for (const group of this.svg.querySelectorAll(".series")) {
+      group.classList.toggle("dim", impl !== null && !group.classList.contains(`impl${impl}`));
+    }
+  }
+
+  mark(point) {
+    this.emphasise(point ? point.impl : null);
+    this.cursor?.setAttribute("visibility", point ? "visible" : "hidden");
+    if (point) this.cursor.setAttribute("transform", `translate(${point.x} 0)`);
+  }
+}

@@ -1,0 +1,93 @@
+"""summary.md, as GitHub renders it."""
+
+import re
+from collections.abc import Iterable
+
+from handlebench.report import wording
+from handlebench.report.blocks import (
+    Block,
+    Cell,
+    Charts,
+    Choice,
+    Detail,
+    Items,
+    Report,
+    Table,
+    Text,
+)
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_MARKUP = re.compile(r"[<>&\\`*_\[\]|$~#@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def escape(text: str) -> str:
+    line = wording.printable(text).strip()
+    line = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), line)
+    return _LIST_NUMBER.sub(r"\1\\\2", line)
+
+
+def _code(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([fence, *map(wording.printable, text.splitlines()), fence])
+
+
+def _cell(cell: Cell) -> str:
+    return escape(f"{cell.text} ({cell.detail})" if cell.detail else cell.text)
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _table(table: Table) -> list[str]:
+    lines = [
+        _line(map(escape, table.flat_header())),
+        _line("---" if column < table.left else "--:" for column in range(len(table.header))),
+        *(_line(map(_cell, row.cells)) for row in table.rows),
+    ]
+    return [_bold(table.title), "\n".join(lines), escape(table.note)]
+
+
+def _bold(text: str) -> str:
+    return f"**{escape(text)}**" if text.strip() else ""
+
+
+def _items(items: Items) -> list[str]:
+    bullets = [f"- {escape(item)}" for item in items.items]
+    if items.tone:
+        return ["\n".join(f"> {line}" for line in [_bold(items.title), *bullets])]
+    return [_bold(items.title), "\n".join(bullets)]
+
+
+def _paragraphs(block: Block) -> list[str]:
+    match block:
+        case Table():
+            return _table(block)
+        case Items():
+            return _items(block)
+        case Choice():
+            return _table(block.options[block.default])
+        case Detail():
+            inside = [paragraph for each in block.brief for paragraph in _paragraphs(each)]
+            title = wording.printable(block.title).translate(str.maketrans(_ENTITIES))
+            return [f"<details><summary>{title}</summary>", *inside, "</details>"]
+        case Text():
+            forms = {"code": _code, "lead": _bold}
+            return [forms.get(block.tone, escape)(block.text)]
+    return []
+
+
+def render(report: Report) -> str:
+    out = [f"# {escape(report.title)}", escape(report.subtitle)]
+    out += [paragraph for banner in report.banners for paragraph in _items(banner)]
+    for part in report.parts:
+        out += [f"{'###' if part.parent else '##'} {escape(part.title)}", escape(part.intro)]
+        blocks = [block for column in part.columns for block in column]
+        drawn = dict.fromkeys(b.file for b in blocks if isinstance(b, Charts) and b.file)
+        out += [f"![{escape(part.title)}: time against size]({file})" for file in drawn]
+        for label, column in zip(report.labels, part.columns, strict=False):
+            if len(part.columns) > 1:
+                out.append(f"#### {escape(str(label))}")
+            out += [paragraph for block in column for paragraph in _paragraphs(block)]
+    return "\n\n".join(filter(None, out)) + "\n"

@@ -1,0 +1,88 @@
+"""A run's figures, indexed the ways in which a report asks for them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from handlebench import analysis, metrics
+from handlebench.analysis import Figure
+from handlebench.results import CONTROLS, TIME, Key, Results
+
+_ASSUMED_BYTES_PER_OBJECT = 16.0
+
+
+class Case(NamedTuple):
+    """What the implementations are compared on."""
+
+    workload: str
+    mode: str
+    size: int
+
+    def key(self, impl: str, metric: str = TIME) -> Key:
+        return Key(impl, *self, metric)
+
+    @property
+    def is_trace(self) -> bool:
+        return self.workload.startswith(metrics.TRACE_PREFIX)
+
+
+def case_of(key: Key) -> Case:
+    return Case(key.workload, key.mode, key.size)
+
+
+def spread(sizes: Sequence[int], most: int) -> list[int]:
+    """The smallest, the largest and evenly spaced ones between."""
+    if len(sizes) <= most:
+        return list(sizes)
+    return [sizes[round(step * (len(sizes) - 1) / (most - 1))] for step in range(most)]
+
+
+class Run:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.baseline = results.plan.baseline
+        self.figures = analysis.figures(results)
+        self._by_key = {figure.key: figure for figure in self.figures}
+        self._by_group: dict[str, list[Figure]] = defaultdict(list)
+        for figure in self.figures:
+            self._by_group[metrics.describe(figure.key.metric).group].append(figure)
+        self.cases = list(dict.fromkeys(case_of(figure.key) for figure in self.group("time")))
+        """Those with a timing, by workload, mode and size."""
+        everyone = [each.name for each in results.contenders]
+        self.rivals = [name for name in everyone if name not in CONTROLS]
+        self.names = self.rivals + [name for name in reversed(CONTROLS) if name in everyone]
+
+    def group(self, name: str) -> list[Figure]:
+        return self._by_group.get(name, [])
+
+    def figure(self, key: Key) -> Figure | None:
+        """The figure, or else its estimate."""
+        found = self._by_key.get(key)
+        return found or self._by_key.get(key._replace(metric=metrics.ESTIMATED + key.metric))
+
+    def workloads(self) -> list[str]:
+        """Those timed at sizes, which leaves out traces."""
+        return list(dict.fromkeys(case.workload for case in self.cases if not case.is_trace))
+
+    def modes(self, workload: str) -> list[str]:
+        return list(dict.fromkeys(case.mode for case in self.cases if case.workload == workload))
+
+    def sizes(self, workload: str, mode: str) -> list[int]:
+        return [case.size for case in self.cases if case[:2] == (workload, mode)]
+
+    def memory(self, impl: str, metric: str, size: int | None = None) -> Figure | None:
+        """At this size, or else at the largest that was measured."""
+        found = [
+            figure
+            for figure in self.group("memory")
+            if figure.key.impl == impl
+            and figure.key.metric.removeprefix(metrics.ESTIMATED) == metric
+        ]
+        return max(found, key=lambda each: (each.key.size == size, each.key.size), default=None)
+
+    def bytes_per_object(self) -> tuple[float, bool]:
+        """What turns a cache's bytes into objects, and whether it was measured on the baseline."""
+        figure = self.memory(self.baseline, "bytes_per_object_reserved")
+        if figure and figure.value.value > 0:
+            return figure.value.value, True
+        return _ASSUMED_BYTES_PER_OBJECT, False

@@ -1,0 +1,1 @@
+"""What a report says about one run: a module per subject, each giving blocks."""

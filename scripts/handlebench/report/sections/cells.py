@@ -1,0 +1,72 @@
+"""Figures as table cells and rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from handlebench import metrics
+from handlebench.analysis import Figure
+from handlebench.report import wording
+from handlebench.report.blocks import Cell, Row
+from handlebench.report.run import Case, Run
+from handlebench.results import CONTROLS, FLOOR, TIME
+
+Column = tuple[Case, str]
+"""A case and a metric."""
+
+NOTHING = Cell("-", tone="quiet")
+
+
+def name(run: Run, impl: str) -> Cell:
+    role = "control" if impl in CONTROLS else "baseline" if impl == run.baseline else ""
+    return Cell(impl, role)
+
+
+def _timing(run: Run, figure: Figure) -> Cell:
+    text = wording.number(figure.value.value)
+    hint = f"{wording.span(figure.value)}, {wording.counted(figure.rounds, 'round')}"
+    if figure.key.impl == run.baseline or not figure.ratio:
+        return Cell(text, hint=hint)
+    hint += f"; ratio {wording.span(figure.ratio)}"
+    ratio = wording.times(figure.ratio.value)
+    if figure.key.impl == FLOOR:
+        return Cell(text, ratio, hint=hint)
+    tone = "" if figure.key.impl in CONTROLS else figure.verdict
+    return Cell(text, f"{ratio} {figure.verdict}", tone, hint)
+
+
+def of_figure(run: Run, figure: Figure) -> Cell:
+    if figure.rounds:
+        return _timing(run, figure)
+    estimate = figure.key.metric.startswith(metrics.ESTIMATED)
+    return Cell(wording.exact(figure.value.value), "estimate" if estimate else "")
+
+
+def at(run: Run, impl: str, case: Case, metric: str = TIME) -> Cell:
+    key = case.key(impl, metric)
+    if figure := run.figure(key):
+        return of_figure(run, figure)
+    if key in run.results.skipped:
+        return Cell("skipped", tone="quiet", hint=run.results.skipped[key])
+    return NOTHING
+
+
+def _column(run: Run, column: Column, bars: bool) -> dict[str, Cell]:
+    case, metric = column
+    found = {impl: at(run, impl, case, metric) for impl in run.names}
+    figures = filter(None, (run.figure(case.key(impl, metric)) for impl in run.names))
+    values = {figure.key.impl: figure.value.value for figure in figures}
+    longest = max(values.values(), default=0)
+    if bars and longest > 0:
+        for impl, value in values.items():
+            found[impl] = replace(found[impl], bar=max(value, 0) / longest)
+    return found
+
+
+def rows(run: Run, columns: Sequence[Column], bars: bool = False) -> list[Row]:
+    """A row for each implementation with anything to show."""
+    filled = [_column(run, column, bars) for column in columns]
+    return [
+        Row([name(run, impl), *(column[impl] for column in filled)], impl)
+        for impl in run.names
+        if any(column[impl] != NOTHING for column in filled)
+    ]

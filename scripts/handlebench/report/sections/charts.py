@@ -1,0 +1,57 @@
+"""A metric against size, with the cache levels."""
+
+from handlebench import metrics
+from handlebench.intervals import Interval
+from handlebench.report import wording
+from handlebench.report.blocks import Chart, Point
+from handlebench.report.run import Case, Run
+from handlebench.results import FLOOR, TIME
+
+
+def _bounds(interval: Interval) -> tuple[float, float | None, float | None]:
+    return interval if wording.bounded(interval) else (interval.value, None, None)
+
+
+def _points(run: Run, impl: str, cases: list[Case], metric: str) -> list[Point]:
+    """Without zeros, which a logarithmic axis cannot show."""
+    figures = filter(None, (run.figure(case.key(impl, metric)) for case in cases))
+    return [
+        Point(
+            figure.key.size,
+            _bounds(figure.value),
+            _bounds(figure.ratio) if figure.ratio else None,
+            "" if impl in (FLOOR, run.baseline) else figure.verdict,
+        )
+        for figure in figures
+        if figure.value.value > 0 and figure.key.size > 0
+    ]
+
+
+def cache_note(run: Run) -> str:
+    if not run.results.machine.caches:
+        return "This machine's cache sizes are unknown."
+    per_object, measured = run.bytes_per_object()
+    whose = f"as measured for {run.baseline}" if measured else "an assumed figure"
+    return (
+        f"Cache lines mark where a pool fills each level at {wording.exact(per_object)} B an "
+        f"object, {whose}. Leaner pools cross later; handles and bodies take room too."
+    )
+
+
+def against_size(run: Run, title: str, cases: list[Case], metric: str = TIME) -> Chart:
+    per_object, _ = run.bytes_per_object()
+    caches = [
+        (f"L{cache.level} {wording.byte_size(cache.bytes)}", cache.bytes / per_object)
+        for cache in run.results.machine.caches
+        if cache.bytes > 0
+    ]
+    series = {impl: _points(run, impl, cases, metric) for impl in run.names}
+    return Chart(
+        title,
+        metrics.describe(metric).unit,
+        "objects at the peak" if cases[0].workload == "list-sparse" else "live objects",
+        {impl: points for impl, points in series.items() if points},
+        caches,
+        cache_note(run),
+        run.baseline,
+    )

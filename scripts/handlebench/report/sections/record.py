@@ -1,0 +1,115 @@
+"""What the checker covered, and all that is needed to repeat the run."""
+
+import shlex
+from typing import Any
+
+from handlebench.report import wording
+from handlebench.report.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
+from handlebench.report.run import Run
+from handlebench.report.sections import cells
+
+_STATES = {"held": "good", "broken": "bad", "not reached": "unclear", "not promised": "quiet"}
+
+
+def _coverage(run: Run, impl: str, check: dict[str, Any]) -> Row:
+    outcome = Cell("passed", tone="good") if check["passed"] else Cell("failed", tone="bad")
+    alias = check.get("first_alias")
+    seen = f"a dead handle resolved again at reuse {alias:,}" if alias else ""
+    states = check.get("promises", {})
+    unreached = [promise for promise, state in states.items() if state == "not reached"]
+    counts = [Cell(f"{check.get(what, 0):,}") for what in ("programs", "operations")]
+    said = [
+        Cell(check.get("horizon") or "-", seen),
+        Cell(", ".join(unreached), tone="unclear") if unreached else cells.NOTHING,
+    ]
+    return Row([cells.name(run, impl), outcome, *said, *counts], impl)
+
+
+def _promises(run: Run, checks: dict[str, dict[str, Any]]) -> Table:
+    states = {impl: check.get("promises", {}) for impl, check in checks.items()}
+    promises = list(dict.fromkeys(promise for each in states.values() for promise in each))
+    rows = []
+    for impl, each in states.items():
+        words = (each.get(promise, "-") for promise in promises)
+        shown = [Cell(word, tone=_STATES.get(word, "quiet")) for word in words]
+        rows.append(Row([cells.name(run, impl), *shown], impl))
+    return Table("Each promise", ["", *promises], rows, left=len(promises) + 1)
+
+
+def checker(run: Run) -> Section:
+    checks = {each.name: each.check for each in run.results.contenders if each.check}
+    header = ["", "check", "dead handles", "promises not reached", "programs", "operations"]
+    rows = [_coverage(run, impl, check) for impl, check in checks.items()]
+    blocks: list[Block] = []
+    if checks:
+        blocks += [Table("", header, rows, left=4), _promises(run, checks)]
+    for impl, check in checks.items():
+        if check.get("finding"):
+            shown: list[Block] = [Text(str(check["finding"]), "code")]
+            blocks.append(Detail(f"What {impl} got wrong", shown, shown))
+    intro = (
+        "Each implementation ran in lockstep with a model before it was timed. Held means that no "
+        "program broke the promise, which is evidence and not proof."
+    )
+    return Section("What the checker covered", blocks, intro)
+
+
+def _compiler(described: dict[str, str] | None) -> str:
+    parts = [(described or {}).get(part, "") for part in ("id", "version", "flags")]
+    return " ".join(filter(None, parts))
+
+
+def _rounds(run: Run) -> str:
+    counts = [figure.rounds for figure in run.group("time")] or [0]
+    done = f"{min(counts)} to {max(counts)}" if min(counts) < max(counts) else str(counts[0])
+    return f"{done} for each cell ({run.results.plan.rounds} planned)"
+
+
+def facts(run: Run) -> dict[str, str]:
+    results = run.results
+    machine, plan, toolchain = results.machine, results.plan, results.toolchain
+    caches = [
+        f"L{cache.level} {wording.byte_size(cache.bytes)}"
+        + (f" {cache.ways}-way" if cache.ways > 0 else "")
+        for cache in machine.caches
+    ]
+    built = (toolchain.get(part) for part in ("version", "commit", "build_type"))
+    found = {
+        "Host": machine.host,
+        "Processor": f"{machine.cpu}, {wording.counted(machine.cores, 'core')}",
+        "Caches": ", ".join(caches) or "unknown",
+        "Memory": wording.byte_size(machine.memory_bytes),
+        "Pages": "huge pages asked for" if plan.huge_pages else "ordinary",
+        "System": machine.system,
+        "C compiler": _compiler(toolchain.get("c")),
+        "C++ compiler": _compiler(toolchain.get("cxx")),
+        "Link flags": toolchain.get("link_flags", ""),
+        "handlebench": ", ".join(filter(None, built)),
+        "Started": results.created,
+        "Lasted": wording.duration(results.seconds * 1e9) if results.seconds else "",
+        "Baseline": plan.baseline,
+        "Rounds": _rounds(run),
+        "Margin": wording.percent(plan.margin),
+        "Seed": str(plan.seed),
+        "Frame": ", ".join(f"{name} {value}" for name, value in plan.frame.items()),
+        **{f"Flags of {each.name}": each.flags for each in results.contenders},
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def repeat_command(run: Run) -> str:
+    words = list(run.results.command)
+    # The folder now holds this run, and would be refused.
+    while "--out" in words:
+        del words[words.index("--out") : words.index("--out") + 2]
+    words = [word for word in words if not word.startswith("--out=")]
+    return shlex.join(["scripts/run", *words])
+
+
+def machine(run: Run) -> Section:
+    rows = [Row([Cell(name), Cell(value)]) for name, value in facts(run).items()]
+    blocks: list[Block] = [Table("", ["", ""], rows, left=2)]
+    if run.results.notes:
+        blocks.append(Items("Notes", run.results.notes))
+    blocks += [Text("To repeat this run:"), Text(repeat_command(run), "code")]
+    return Section("Machine, flags and command", blocks)

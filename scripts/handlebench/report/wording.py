@@ -1,0 +1,78 @@
+"""Numbers and lists as a reader wants them."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from handlebench.intervals import Interval
+
+# Control characters, lone surrogates, and the marks that reorder or break a line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """One line that is safe in XML and on a terminal."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def number(value: float) -> str:
+    """Three significant digits, and never an exponent."""
+    if value == 0 or abs(value) >= 99.95:
+        return f"{value:,.0f}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.3g}"))))
+    return f"{value:.{min(2 - magnitude, 6)}f}"
+
+
+def exact(value: float) -> str:
+    """The same for a figure without noise, which needs no trailing zeros."""
+    text = number(value)
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.2f}×" if 0.1 <= ratio < 10 else f"{number(ratio)}×"
+
+
+def bounded(interval: Interval) -> bool:
+    return math.isfinite(interval.high)
+
+
+def span(interval: Interval) -> str:
+    if not bounded(interval):
+        return "no interval yet"
+    return f"{number(interval.low)} to {number(interval.high)}"
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction * 100:.1f}".removesuffix(".0") + "%"
+
+
+def _scaled(value: float, steps: Sequence[tuple[float, str]]) -> str:
+    unit, name = next((step for step in steps if value >= step[0]), steps[-1])
+    return f"{exact(value / unit)} {name}"
+
+
+def byte_size(count: float) -> str:
+    return _scaled(count, ((1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB"), (1, "B")))
+
+
+def duration(nanoseconds: float) -> str:
+    return _scaled(nanoseconds, ((60e9, "min"), (1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns")))
+
+
+def large_count(count: int) -> str:
+    """Limits of 32 bits and more are read as a power of two."""
+    if count < 1 << 24:
+        return f"{count:,}"
+    power = round(math.log2(count))
+    return f"2^{power}" if abs(count - (1 << power)) <= 2 else f"{count:,}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int | None = None) -> str:
+    if most and len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most} more"]
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

@@ -3,7 +3,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${strategy_list}
 file(STRINGS "${strategy_list}" strategies REGEX "^HND_STRATEGY")
 list(TRANSFORM strategies REPLACE "^HND_STRATEGY\\(([a-z0-9_]+)\\).*" "\\1")
 list(TRANSFORM strategies REPLACE "(.+)" "strategies/\\1.c" OUTPUT_VARIABLE library_sources)
-list(APPEND library_sources strategies/registry.c strategies/support.c)
+list(APPEND library_sources strategies/registry.c strategies/support.c
+    strategies/packed_avx2.c strategies/packed_portable.c)
 
 hnd_add_library(handlebench ${library_sources})
 add_library(handlebench::handlebench ALIAS handlebench)

@@ -56,3 +56,17 @@ void hnd_free_array(const hnd_allocator *allocator, void *array, size_t count, s
     if (array)
         allocator->resize(allocator->context, array, count * item_size, 0);
 }
+
+void *hnd_grow_array(const hnd_allocator *allocator, void *array, size_t *capacity, size_t most,
+                     size_t item_size, hnd_status *status) {
+    *status = HND_FULL;
+    if (*capacity == most)
+        return array;
+    size_t next = hnd_next_capacity(*capacity, most);
+    void *grown = hnd_resize_array(allocator, array, *capacity, next, item_size);
+    *status = grown ? HND_OK : HND_NO_MEMORY;
+    if (!grown)
+        return array;
+    *capacity = next;
+    return grown;
+}

@@ -40,6 +40,11 @@ void *hnd_resize_array(const hnd_allocator *allocator, void *array, size_t old_c
                        uint64_t new_count, size_t item_size);
 void hnd_free_array(const hnd_allocator *allocator, void *array, size_t count, size_t item_size);
 
+/* The next step of a pool with one array: the grown array, with *capacity raised. Otherwise the
+   same array, with *status HND_FULL (at `most`) or HND_NO_MEMORY. */
+void *hnd_grow_array(const hnd_allocator *allocator, void *array, size_t *capacity, size_t most,
+                     size_t item_size, hnd_status *status);
+
 /* Chooses without a branch, which a mix of live and dead handles would mispredict. */
 static inline uint32_t hnd_slot_if(bool live, uint32_t slot) {
     return slot | ((uint32_t)live - 1);

@@ -25,16 +25,19 @@ def _execute(campaign: Campaign, job: str, options: Sequence[str]) -> Outcome:
     target = campaign.folder / "target"
     if not target.exists():
         target.symlink_to(paths.program("hnd-fuzz-libfuzzer").resolve())
-    (campaign.folder / "failures").mkdir(exist_ok=True)
-    command = ["./target", f"-timeout={campaign.hang_seconds}", "-artifact_prefix=failures/"]
+    artifacts = campaign.folder / f"failures-{job}"
+    artifacts.mkdir(exist_ok=True)
+    command = [
+        "./target",
+        f"-timeout={campaign.hang_seconds}",
+        f"-artifact_prefix={artifacts.name}/",
+    ]
     log = campaign.folder / f"libfuzzer-{job}.log"
     with campaigns.started([*command, *options], campaign, log, _SETTINGS) as process:
         seconds = campaigns.wait_until(lambda: process.poll() is not None, campaign)
     text = log.read_text(encoding="utf-8", errors="replace")
     failures = [
-        path
-        for path in campaigns.files_in(campaign.folder / "failures")
-        if path.name.startswith(_FAILURE_KINDS)
+        path for path in campaigns.files_in(artifacts) if path.name.startswith(_FAILURE_KINDS)
     ]
     if process.returncode and not failures:
         raise _stopped_without_input(text, process.returncode)
@@ -71,13 +74,10 @@ def run(campaign: Campaign) -> Outcome:
     return replace(outcome, inputs=campaigns.files_in(campaign.folder / "found"))
 
 
-def merge(campaign: Campaign, candidates: Sequence[Path]) -> Outcome:
-    """The few candidates that cover all that the campaign's inputs do not, and those that fail."""
+def merge(campaign: Campaign, candidates: Sequence[Path]) -> list[Path]:
+    """The few candidates that cover all that the campaign's inputs do not."""
     known = set(campaigns.gather(campaign.inputs, campaign.folder / "merged"))
     campaigns.gather(candidates, campaign.folder / "candidates")
-    options = ["-merge=1", "merged", "candidates"]
-    outcome = _execute(replace(campaign, show_progress=False), "merge", options)
-    return replace(
-        outcome,
-        inputs=[p for p in campaigns.files_in(campaign.folder / "merged") if p not in known],
-    )
+    # A merge steps over inputs that fail and may blame the wrong one: try_inputs is for those.
+    _execute(replace(campaign, show_progress=False), "merge", ["-merge=1", "merged", "candidates"])
+    return [path for path in campaigns.files_in(campaign.folder / "merged") if path not in known]

@@ -7,6 +7,8 @@
 
 /* The hottest group has at least this many reuses, which fixes its rate to about 1%. */
 enum { HOT_GROUP_REUSES = 10000 };
+/* More reuses than chance gives one slot over the others in a run. */
+enum { CLEAR_LEAD = 30 };
 
 static void stop(hnd_wear_meter *meter, hnd_wear_state state, const char *reason) {
     meter->state = state;
@@ -180,14 +182,14 @@ static void estimate_rates(hnd_wear_meter *meter) {
     hnd_wear_readings *readings = &meter->readings;
     group_sums all = sum_group(meter, 1);
     uint64_t late_spawns = readings->spawns - meter->planned_spawns / 2;
-    if (!all.slots || !late_spawns)
+    if (all.slots == 0 || !late_spawns)
         return;
     group_sums hot = {0};
     for (uint64_t least = readings->hottest_reuses; least && hot.early < HOT_GROUP_REUSES;
          least = least * 19 / 20) {
         group_sums wider = sum_group(meter, least);
         /* One slot that stands far above the rest must not be averaged away. */
-        if (hot.slots && wider.late / wider.slots + 30 < hot.late / hot.slots * 0.9)
+        if (hot.slots > 0 && wider.late / wider.slots + CLEAR_LEAD < hot.late / hot.slots * 0.9)
             break;
         hot = wider;
     }

@@ -12,4 +12,7 @@ void hnd_trace_write_figures(const hnd_trace *trace, FILE *out);
 /* The CSV form, with objects' numbers as IDs. It reads back as the same events. */
 void hnd_trace_write_csv(const hnd_trace *trace, FILE *out);
 
+/* The checker's text form, on one pool with room for the peak. Dead lookups are kept. */
+void hnd_trace_write_program(const hnd_trace *trace, FILE *out);
+
 #endif

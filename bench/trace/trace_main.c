@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
     hnd_trace_filter filter = {0, UINT64_MAX};
     const char *path = NULL;
     const char *csv = NULL;
+    const char *program = NULL;
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--min-size") == 0)
             filter.min_size = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
@@ -31,6 +32,8 @@ int main(int argc, char **argv) {
             filter.max_size = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
         else if (strcmp(argv[i], "--csv") == 0)
             csv = hnd_option_text(argc, argv, &i);
+        else if (strcmp(argv[i], "--program") == 0)
+            program = hnd_option_text(argc, argv, &i);
         else if (!path && strncmp(argv[i], "--", 2) != 0)
             path = argv[i];
         else
@@ -44,6 +47,7 @@ int main(int argc, char **argv) {
     bool filtered = filter.min_size > 0 || filter.max_size < UINT64_MAX;
     hnd_trace_load_or_die(&trace, path, filtered ? &filter : NULL);
     write_file(csv, &trace, hnd_trace_write_csv);
+    write_file(program, &trace, hnd_trace_write_program);
     hnd_trace_write_figures(&trace, stdout);
     hnd_trace_free(&trace);
     return HND_EXIT_OK;

@@ -1,0 +1,81 @@
+"""handlebench trace"""
+
+import argparse
+import json
+from pathlib import Path
+
+from handlebench import quantities, tabular, terminal, traces
+from handlebench.errors import EXIT_OK, BadInput
+
+SUMMARY = "Print a trace's counts, peak and lifetimes, and what was skipped."
+EXAMPLE = "handlebench trace corpus/traces/lua.valgrind.gz --max-size 64"
+
+_COUNTS = {
+    "creates": "creates",
+    "destroys": "destroys",
+    "resolves": "lookups",
+    "dead_resolves": "  of dead objects",
+    "resizes": "resizes",
+    "peak_live": "peak alive",
+    "left_alive": "left alive",
+}
+_SKIPPED = {
+    "failed_calls": "failed calls",
+    "null_frees": "frees of null",
+    "unknown_destroys": "destroys of what is not alive",
+    "unknown_resolves": "lookups of unknown IDs",
+    "filtered_blocks": "blocks outside the size filter",
+    "other_lines": "lines that are no events",
+}
+_RANKS = {"min": "shortest", "median": "median", "p90": "90%", "p99": "99%", "max": "longest"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "file", type=Path, metavar="FILE", help="CSV, valgrind, mtrace or rep, gzipped or not; or -"
+    )
+    add("--json", action="store_true", help="print the figures as JSON")
+    traces.add_arguments(parser)
+    add("--csv", type=Path, metavar="FILE", help="save the events as CSV")
+    add("--program", type=Path, metavar="FILE", help="save the events as a checker program")
+
+
+def _lifetimes(found: traces.Figures) -> str:
+    creates, seconds = found["lifetime_creates"], found["lifetime_seconds"]
+    if not creates:
+        return "Nothing is destroyed, so there are no lifetimes."
+    rows = [
+        ["lifetimes of the destroyed", *_RANKS.values()],
+        ["in creates meanwhile", *(f"{creates[rank]:,}" for rank in _RANKS)],
+    ]
+    if seconds:
+        rows.append(["in time", *(quantities.duration(seconds[rank]) for rank in _RANKS)])
+    return terminal.table(rows)
+
+
+def _as_text(found: traces.Figures) -> str:
+    counts = [["format", found["format"]]]
+    counts += [[title, f"{found[key]:,}"] for key, title in _COUNTS.items()]
+    if found["seconds"] is not None:
+        counts.append(["duration", quantities.duration(found["seconds"])])
+    skipped = [[f"  {_SKIPPED[key]}", f"{n:,}"] for key, n in found["skipped"].items() if n]
+    parts = [
+        terminal.table(counts),
+        _lifetimes(found),
+        "skipped\n" + terminal.table(skipped) if skipped else "Nothing was skipped.",
+        "\n".join(map(tabular.paragraph, traces.replay_notes(found))),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    outputs: list[str | Path] = []
+    for option, path in (("--csv", arguments.csv), ("--program", arguments.program)):
+        if path and path.is_file():
+            raise BadInput(f"{path} already exists")
+        outputs += [option, path] if path else []
+    found = traces.figures(arguments.file, arguments, outputs)
+    traces.warn(found)
+    print(json.dumps(found, indent=2) if arguments.json else _as_text(found))
+    return EXIT_OK

@@ -30,3 +30,8 @@ foreach(strategy IN LISTS strategies)
     target_compile_definitions(module-${name} PRIVATE HND_MODULE_IMPL=hnd_${strategy}_impl)
     target_link_libraries(module-${name} PRIVATE hnd_timed)
 endforeach()
+
+option(HND_WITH_PEERS "Build the adapters of the real libraries that can be found" OFF)
+if(HND_WITH_PEERS)
+    add_subdirectory(peers)
+endif()

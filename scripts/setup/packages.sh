@@ -25,6 +25,9 @@ measure  valgrind            hnd_has valgrind
 draw     python3-scipy       hnd_has_module scipy
 draw     python3-matplotlib  hnd_has_module matplotlib
 draw     python3-jinja2      hnd_has_module jinja2
+peers    g++                 hnd_has c++
+peers    cargo               hnd_has cargo
+peers    librust-slotmap-dev hnd_has_crate slotmap
 test     libcmocka-dev       hnd_has_library cmocka
 test     python3-pytest      hnd_has_module pytest
 test     chromium            hnd_has chromium chromium-browser google-chrome
@@ -71,6 +74,10 @@ hnd_has_libc() {
 
 hnd_has_library() {
     pkg-config --exists "$1" 2>/dev/null
+}
+
+hnd_has_crate() {
+    compgen -G "/usr/share/cargo/registry/$1-[0-9]*" >/dev/null
 }
 
 # Whether Python finds any of these modules.
@@ -128,4 +135,10 @@ hnd_require() {
     fi
     hnd_say "please install these (by their Debian names): ${missing[*]}"
     return 1
+}
+
+# hnd_conda_install FOLDER PACKAGE...: for what Debian lacks. Makes the folder anew.
+hnd_conda_install() {
+    hnd_say "installing ${*:2} from conda-forge into $1"
+    micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" </dev/null >&2
 }

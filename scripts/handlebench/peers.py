@@ -1,0 +1,24 @@
+"""The real libraries that can stand beside the strategies, and which of them are built."""
+
+from handlebench import paths
+
+_NEEDS = {
+    "slotmap": "cargo and librust-slotmap-dev",
+    "entt": "a C++ compiler and EnTT from conda-forge",
+    "entt64": "a C++ compiler and EnTT from conda-forge",
+    "unordered-map": "a C++ compiler",
+}
+
+
+def built() -> list[str]:
+    return [name for name in _NEEDS if (paths.MODULES / f"{name}.so").is_file()]
+
+
+def missing() -> dict[str, str]:
+    """By name, what each of the others needs and how to get it."""
+    present = built()
+    return {
+        name: f"needs {needs}; in a checkout, `scripts/run --with-peers list` fetches and builds it"
+        for name, needs in _NEEDS.items()
+        if name not in present
+    }

@@ -2,13 +2,12 @@
 
 #include "host/cli.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The hottest group has at least this many reuses, which fixes its rate to about 1%. */
-enum { HOT_GROUP_REUSES = 10000 };
-/* More reuses than chance gives one slot over the others in a run. */
-enum { CLEAR_LEAD = 30 };
+/* A group with this many reuses fixes its rate to about 1%, so none wider is tried. */
+enum { HOT_GROUP_REUSES = 10000, SURE_DEVIATIONS = 4 };
 
 static void stop(hnd_wear_meter *meter, hnd_wear_state state, const char *reason) {
     meter->state = state;
@@ -95,7 +94,7 @@ static void pass_checkpoints(hnd_wear_meter *meter) {
     if (readings->spawns == meter->planned_spawns * 2 / 5) {
         meter->settled_spawns = readings->spawns;
         meter->settled_span = readings->span;
-        meter->settled_bytes = meter->usage.bytes;
+        meter->settled_peak = meter->usage.peak_bytes;
     }
     if (readings->spawns == meter->planned_spawns / 2) {
         meter->span_at_half = (size_t)readings->span;
@@ -184,16 +183,20 @@ static void estimate_rates(hnd_wear_meter *meter) {
     uint64_t late_spawns = readings->spawns - meter->planned_spawns / 2;
     if (all.slots == 0 || !late_spawns)
         return;
-    group_sums hot = {0};
-    for (uint64_t least = readings->hottest_reuses; least && hot.early < HOT_GROUP_REUSES;
+    /* Of ever wider groups, the one that is surest to be hot: a small one must lead by more. */
+    double surest = -INFINITY;
+    group_sums group = {0};
+    for (uint64_t least = readings->hottest_reuses; least && group.early < HOT_GROUP_REUSES;
          least = least * 19 / 20) {
-        group_sums wider = sum_group(meter, least);
-        /* One slot that stands far above the rest must not be averaged away. */
-        if (hot.slots > 0 && wider.late / wider.slots + CLEAR_LEAD < hot.late / hot.slots * 0.9)
-            break;
-        hot = wider;
+        group = sum_group(meter, least);
+        if (group.slots == 0)
+            continue;
+        double at_least = (group.late - SURE_DEVIATIONS * sqrt(group.late + 1)) / group.slots;
+        if (at_least > surest) {
+            surest = at_least;
+            readings->hot_rate = group.late / group.slots / (double)late_spawns;
+        }
     }
-    readings->hot_rate = hot.late / hot.slots / (double)late_spawns;
     readings->typical_rate = all.products / all.early / (double)late_spawns;
 }
 
@@ -203,8 +206,10 @@ void hnd_wear_close(hnd_wear_meter *meter) {
     double later_spawns = (double)(readings->spawns - meter->settled_spawns);
     if (meter->settled_spawns && later_spawns > 0) {
         readings->span_growth = (double)(readings->span - meter->settled_span) / later_spawns;
-        readings->byte_growth =
-            ((double)meter->usage.bytes - (double)meter->settled_bytes) / later_spawns;
+        /* Memory that only wavers ends below an earlier peak. */
+        if (meter->usage.bytes > meter->settled_peak)
+            readings->byte_growth =
+                (double)(meter->usage.peak_bytes - meter->settled_peak) / later_spawns;
     }
     readings->bytes = meter->usage.bytes;
     readings->peak_bytes = meter->usage.peak_bytes;

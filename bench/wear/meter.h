@@ -64,7 +64,7 @@ typedef struct {
     uint32_t *issues, *issues_at_half;
     hnd_handle *first_handles;
     size_t slot_room, span_at_half;
-    uint64_t settled_spawns, settled_span, settled_bytes;
+    uint64_t settled_spawns, settled_span, settled_peak;
     hnd_wear_readings readings;
     hnd_wear_state state;
     const char *reason;

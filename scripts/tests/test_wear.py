@@ -42,7 +42,7 @@ def test_a_projected_alias_is_near_the_real_one(name, lifetime):
     short = round(real["seconds"] * SMALL.spawns_per_second / 20)
     projected = expected(name, spawns=short, lifetime=lifetime)["alias"]
     assert (real["basis"], projected["basis"]) == ("measured", "projected")
-    assert projected["seconds"] == pytest.approx(real["seconds"], rel=0.15)
+    assert projected["seconds"] == pytest.approx(real["seconds"], rel=0.1)
 
 
 @pytest.mark.parametrize("lifetime", scenario.LIFETIMES)
@@ -54,8 +54,8 @@ def test_a_projected_exhaustion_is_near_the_real_one(name, lifetime):
     assert real["readings"]["retired"] > SMALL.capacity - SMALL.live
     assert (real["runs_out"]["basis"], projected["runs_out"]["basis"]) == ("measured", "projected")
     first = real["first_retirement"]["seconds"]
-    assert projected["first_retirement"]["seconds"] == pytest.approx(first, rel=0.15)
-    assert 0.3 < projected["runs_out"]["seconds"] / real["runs_out"]["seconds"] < 1.1
+    assert projected["first_retirement"]["seconds"] == pytest.approx(first, rel=0.05)
+    assert 0.8 < projected["runs_out"]["seconds"] / real["runs_out"]["seconds"] < 1.05
 
 
 def test_slots_retire_at_the_projected_pace():

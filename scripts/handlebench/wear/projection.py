@@ -26,7 +26,7 @@ class Outlook(TypedDict):
     first_retirement: Moment
     runs_out: Moment
     retired_per_day: float
-    bytes_at_uptime: float | None
+    bytes_at_uptime: int | None
     """None where memory does not come from the harness's allocator."""
 
 
@@ -91,7 +91,7 @@ def never_aliases(declared: Declaration, max_lifetimes: int) -> bool:
     return declared.stale_horizon == HND_FOREVER or 0 < max_lifetimes <= declared.stale_horizon
 
 
-def _bytes_after(declared: Declaration, readings: Readings, spawns: float) -> float | None:
+def _bytes_after(declared: Declaration, readings: Readings, spawns: float) -> int | None:
     if "uses-allocator" not in declared.promises:
         return None
     growth = readings["byte_growth"]
@@ -100,8 +100,8 @@ def _bytes_after(declared: Declaration, readings: Readings, spawns: float) -> fl
     elif readings["max_lifetimes"] > 1:
         slot_bytes = readings["bytes"] / max(readings["span"], readings["capacity"])
         growth = max(growth, slot_bytes / readings["max_lifetimes"])
-    later = max(0, growth) * max(0, spawns - readings["spawns"])
-    return float(max(readings["peak_bytes"], readings["bytes"] + later))
+    later = growth * max(0, spawns - readings["spawns"])
+    return int(max(readings["peak_bytes"], readings["bytes"] + later))
 
 
 def outlook(declared: Declaration, readings: Readings, per_second: float, uptime: float) -> Outlook:
@@ -125,11 +125,14 @@ def outlook(declared: Declaration, readings: Readings, per_second: float, uptime
     first_retirement = never
     if lifetimes:
         first_retirement = moment(readings["retirement_at"], spawns_until(readings, lifetimes))
+    runs_out = moment(readings["full_at"], _spawns_until_full(declared, readings))
+    if runs_out["seconds"] is None and "reuses-slots" in declared.promises:
+        runs_out = never
     return {
         "alias": alias,
         "typical_alias": typical,
         "first_retirement": first_retirement,
-        "runs_out": moment(readings["full_at"], _spawns_until_full(declared, readings)),
+        "runs_out": runs_out,
         "retired_per_day": per_second * DAY / lifetimes if lifetimes else 0,
         "bytes_at_uptime": _bytes_after(declared, readings, per_second * uptime),
     }

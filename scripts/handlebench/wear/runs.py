@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from handlebench import paths, processes
@@ -18,6 +18,7 @@ ORDERS = ("newest-first", "oldest-first")
 WIDTHS = (8, 12, 16, 20, 24, 32)
 WORST_LIFETIME = "at-once"
 
+_SHORTEST, _LONGEST = 1 << 20, 1 << 24
 _SECONDS_PER_MILLION = 5
 
 
@@ -31,7 +32,7 @@ class _Runner:
         """By default long enough to replace the population, or cycle the free slots, many times."""
         scenario = self.scenario
         slots = scenario.live if case == "expected" else scenario.capacity - scenario.live
-        return self.spawns or min(max(16 * slots, 1 << 20), 1 << 24)
+        return self.spawns or min(max(16 * slots, _SHORTEST), _LONGEST)
 
     def read(self, subject: list[str], case: str) -> Readings:
         scenario = self.scenario
@@ -55,11 +56,19 @@ class _Runner:
         readings: Readings = json.loads(line)
         return readings
 
+    def read_until_settled(self, subject: list[str], case: str) -> Readings:
+        """Memory that still grows may be on its way to a plateau, which a longer run shows."""
+        readings = self.read(subject, case)
+        if self.spawns or case != "expected" or not readings["byte_growth"]:
+            return readings
+        longer = min(4 * self._length(case), 2 * _LONGEST)
+        return replace(self, spawns=longer).read(subject, case)
+
     def implementation(self, impl: Implementation) -> dict[str, Any]:
         entry: dict[str, Any] = {"name": impl.name}
         try:
             for case in CASES:
-                readings = self.read(["--impl", impl.spec], case)
+                readings = self.read_until_settled(["--impl", impl.spec], case)
                 outlook = projection.outlook(
                     impl.declaration,
                     readings,

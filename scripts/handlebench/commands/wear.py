@@ -1,8 +1,10 @@
+"""handlebench wear"""
+
 import argparse
 import json
 from pathlib import Path
 
-from handlebench import implementations, options, scenario, tabular, wear
+from handlebench import implementations, options, scenario, tabular, traces, wear
 from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
 
 SUMMARY = "Say how soon dead handles can resolve again, slots retire and pools run out."
@@ -40,10 +42,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput("give the scenario once")
     path = arguments.file or arguments.scenario
     loaded = scenario.load(path) if path else None
+    if loaded and loaded.trace:
+        traces.warn(traces.figures(Path(loaded.trace)))
     impls = implementations.resolve(arguments, "timed")
     data = wear.measure(impls, loaded, arguments.spawns, arguments.generation_limit)
     if arguments.json:
         print(json.dumps(data, indent=2))
     else:
         print("\n\n".join(map(tabular.as_text, wear.tables(data))))
-    return EXIT_FINDING if any("failed" in entry for entry in data["implementations"]) else EXIT_OK
+    failed = any("failed" in entry for entry in data["implementations"])
+    return EXIT_FINDING if failed or implementations.load_findings(arguments) else EXIT_OK

@@ -52,8 +52,11 @@ class _Runner:
             [paths.program("hnd-wear"), *subject, *words],
             timeout=patience * (10 if "--trace" in options else 1),
         )
-        line = next(line for line in reversed(output.splitlines()) if '"hot_rate"' in line)
-        readings: Readings = json.loads(line)
+        # A plug-in may print too.
+        lines = [line for line in output.split("\n") if line.startswith('{"version": 1, "live"')]
+        if not lines:
+            raise Finding("it ended the process")
+        readings: Readings = json.loads(lines[-1])
         return readings
 
     def read_until_settled(self, subject: list[str], case: str) -> Readings:

@@ -72,7 +72,8 @@ class Chart:
     series: dict[str, list[Point]]
     caches: list[tuple[str, float]]
     """Each level's label, and the number of objects that fill it."""
-    cache_note: str
+    note: str
+    """What a reader must know who sees the chart alone."""
     baseline: str
 
 

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from handlebench.report import styles, wording
 from handlebench.report.blocks import (
     Block,
-    Cell,
     Items,
     Label,
     Part,
     Report,
-    Row,
     Section,
-    Table,
     Text,
 )
 from handlebench.report.run import Run
 from handlebench.report.sections import (
+    across,
     decisions,
     findings,
     measures,
@@ -42,7 +40,7 @@ def _sections(run: Run) -> list[Section]:
         measures.latency(run),
         measures.locality(run),
         measures.others(run),
-        decisions.wear(run),
+        decisions.wear_section(run),
         replays.section(run),
         timing.skipped(run),
         record.checker(run),
@@ -70,20 +68,6 @@ def _side_by_side(runs: Sequence[Run]) -> list[Part]:
     return shown
 
 
-def _the_runs(runs: Sequence[Run], labels: list[Label]) -> Part:
-    facts = [record.facts(run) for run in runs]
-    rows = [
-        Row([Cell(name), *(Cell(each.get(name, "-")) for each in facts)])
-        for name in ("Host", "Processor", "Caches", "C compiler", "Pages", "Baseline", "Started")
-    ]
-    header = ["", *(f"Run {label.letter}" for label in labels)]
-    intro = (
-        "Each run's ratios and verdicts are against its own baseline, on its own machine. No "
-        "verdict is drawn between runs."
-    )
-    return Part("The runs", intro, "", [[Table("", header, rows, left=len(header))]])
-
-
 def assemble(runs: Sequence[Run]) -> Report:
     machines = [run.results.machine for run in runs]
     labels = [Label(chr(ord("A") + n), f"{m.host}, {m.cpu}") for n, m in enumerate(machines)]
@@ -97,7 +81,7 @@ def assemble(runs: Sequence[Run]) -> Report:
     rivals = [name for name, style in looks.items() if not style.control]
     subject = wording.listed(rivals) if 0 < len(rivals) <= 4 else f"{len(rivals)} implementations"
     if len(runs) > 1:
-        parts.insert(0, _the_runs(runs, labels))
+        parts.insert(0, across.part(runs, labels))
         subtitle = f"{len(runs)} runs side by side"
     else:
         subtitle = f"{labels[0].machine}, {runs[0].results.created}"
@@ -118,8 +102,9 @@ def for_terminal(run: Run) -> list[Section]:
         Section("", [*findings.banners(run)]),
         findings.noise_section(run),
         Section("Time", times and [*timing.like_with_like(run), *times], timing.how_to_read(run)),
-        Section(memory.title, memory.blocks),
+        memory,
         timing.skipped(run),
         findings.section(run),
+        decisions.recommendation(run, with_tables=False),
     ]
     return [section for section in sections if section.blocks]

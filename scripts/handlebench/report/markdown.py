@@ -1,5 +1,6 @@
 """summary.md, as GitHub renders it."""
 
+import html
 import re
 from collections.abc import Iterable
 
@@ -70,7 +71,7 @@ def _paragraphs(block: Block) -> list[str]:
             return _table(block.options[block.default])
         case Detail():
             inside = [paragraph for each in block.brief for paragraph in _paragraphs(each)]
-            title = wording.printable(block.title).translate(str.maketrans(_ENTITIES))
+            title = html.escape(wording.printable(block.title))
             return [f"<details><summary>{title}</summary>", *inside, "</details>"]
         case Text():
             forms = {"code": _code, "lead": _bold}

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from handlebench import metrics
-from handlebench.report.blocks import Chart, Report
+from handlebench.report.blocks import Chart, Choice, Part, Report, Table
 from handlebench.report.styles import Style
 
 _ASSETS = Path(__file__).parent / "assets"
+_NARROW_COLUMNS = 6
 _SCRIPTS = ("chart.js", "page.js")
 
 
@@ -50,6 +51,13 @@ def _spans(groups: list[str]) -> list[tuple[str, int]]:
     return [(group, len(list(columns))) for group, columns in itertools.groupby(groups)]
 
 
+def _is_wide(part: Part) -> bool:
+    """Whether its tables need more than half of an ordinary screen."""
+    blocks = (block for column in part.columns for block in column)
+    shown = (b.options[b.default] if isinstance(b, Choice) else b for b in blocks)
+    return any(isinstance(block, Table) and len(block.header) > _NARROW_COLUMNS for block in shown)
+
+
 def render(report: Report) -> str:
     import jinja2
 
@@ -65,6 +73,7 @@ def render(report: Report) -> str:
         report=report,
         kind=lambda block: type(block).__name__,
         spans=_spans,
+        is_wide=_is_wide,
         marker_path=_marker_path,
         chart_data=lambda chart: _chart_data(chart, report.styles),
     )

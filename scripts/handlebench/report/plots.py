@@ -31,7 +31,7 @@ _SETTINGS = {
 }
 # In inches.
 _WIDTH, _LEFT, _RIGHT, _GUTTER, _HEAD = 10.0, 0.7, 0.2, 0.6, 0.4
-_PANEL, _ABOVE, _BELOW, _LEGEND_ROW = 3.3, 0.35, 0.85, 0.21
+_PANEL, _ABOVE, _BELOW, _LEGEND_ROW = 3.3, 0.35, 0.9, 0.21
 _LONGEST_LABEL = 60
 _WHISKER_REACH = 2
 """A wider interval runs off the plot rather than flatten every line."""
@@ -44,12 +44,13 @@ def _plain(text: str) -> str:
 
 def _line_style(style: Style) -> dict[str, Any]:
     width = 1.0 if style.control else 1.4
+    reach = max(abs(offset) for corner in style.marker for offset in corner)
     return {
         "color": style.colour,
         "linewidth": width,
         "linestyle": (0, style.dash) if style.dash else "-",
         "marker": [*style.marker, style.marker[0]],
-        "markersize": (3.4 if style.control else 4.6) * max(max(map(abs, p)) for p in style.marker),
+        "markersize": (3.4 if style.control else 4.6) * reach,
         "markeredgewidth": 0.9,
         "markerfacecolor": _PAPER if style.hollow else style.colour,
     }
@@ -156,7 +157,7 @@ def _figure(title: str, rows: dict[str, list[Chart]], all_styles: dict[str, Styl
             axes.set_title(_plain(chart.title), loc="left", fontsize=9.5, y=1, pad=14)
             _draw_axes(axes, chart, everything)
             _draw_series(axes, chart, styles, len({point.size for point in everything}) == 1)
-        note = textwrap.wrap(f"{run}. {row[0].cache_note}", 165)[:2]
+        note = textwrap.wrap(f"{row[-1].note} {run}.", 165, max_lines=3)
         write(bottom - 0.48, "\n".join(map(_plain, note)), fontsize=7.5, color=_FAINT)
     _draw_legend(figure, styles, labels, columns)
     return figure

@@ -78,7 +78,8 @@ class Run:
             if figure.key.impl == impl
             and figure.key.metric.removeprefix(metrics.ESTIMATED) == metric
         ]
-        return max(found, key=lambda each: (each.key.size == size, each.key.size), default=None)
+        found.sort(key=lambda each: (each.key.size == size, each.key.size))
+        return found[-1] if found else None
 
     def bytes_per_object(self) -> tuple[float, bool]:
         """What turns a cache's bytes into objects, and whether it was measured on the baseline."""

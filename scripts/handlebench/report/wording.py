@@ -47,17 +47,11 @@ def percent(fraction: float) -> str:
     return f"{fraction * 100:.1f}".removesuffix(".0") + "%"
 
 
-def _scaled(value: float, steps: Sequence[tuple[float, str]]) -> str:
-    unit, name = next((step for step in steps if value >= step[0]), steps[-1])
-    return f"{exact(value / unit)} {name}"
-
-
-def byte_size(count: float) -> str:
-    return _scaled(count, ((1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB"), (1, "B")))
-
-
-def duration(nanoseconds: float) -> str:
-    return _scaled(nanoseconds, ((60e9, "min"), (1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns")))
+def pause(nanoseconds: float) -> str:
+    for unit, name in ((1e6, "ms"), (1e3, "µs")):
+        if nanoseconds >= unit:
+            return f"{number(nanoseconds / unit)} {name}"
+    return f"{number(nanoseconds)} ns"
 
 
 def large_count(count: int) -> str:

@@ -103,12 +103,13 @@ class Chart {
     const centred = (at, y, text) => addSvg(this.svg, "text", { x: at, y, "text-anchor": "middle" }, text);
     const inside = (size) => box.left < x(size) && x(size) < box.right;
     addSvg(this.svg, "path", { class: "grid", d: `M${box.left} ${box.bottom}H${box.right}` });
-    let taken = -Infinity;
-    for (const [size, text] of this.data.sizes.filter(([size]) => inside(size))) {
-      const half = 3.5 * text.length + 5;
-      if (x(size) - half < taken) continue;
-      centred(x(size), box.bottom + 16, text);
-      taken = x(size) + half;
+    const sizes = this.data.sizes.filter(([size]) => inside(size));
+    const room = 7 * Math.max(...sizes.map(([, text]) => text.length)) + 8;
+    let last = -Infinity;
+    for (const [size, text] of sizes) {
+      if (x(size) - last < room) continue;
+      last = x(size);
+      centred(last, box.bottom + 16, text);
     }
     centred((box.left + box.right) / 2, box.bottom + 33, this.data.xTitle);
     for (const [label, objects] of this.data.caches.filter(([, objects]) => inside(objects))) {

@@ -32,7 +32,7 @@ function addTooltipRow(table, point, picked) {
   const spread = row.insertCell();
   spread.className = "quiet";
   spread.append(low === null ? "no interval yet" : low === high ? "" : `${formatNumber(low)} to ${formatNumber(high)}`);
-  row.insertCell().append(point.ratio ? `${formatNumber(point.ratio[0])}× ${point.verdict}` : "");
+  row.insertCell().append(point.ratio ? `${formatNumber(point.ratio[0])}×${point.verdict && ", "}${point.verdict}` : "");
 }
 
 function showTooltip(chart, point) {
@@ -50,9 +50,11 @@ function showTooltip(chart, point) {
   const frame = chart.svg.getBoundingClientRect();
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const x = frame.left + point.x;
-  const left = x + 18 + width < document.documentElement.clientWidth ? x + 18 : x - 18 - width;
+  // Beside the chart where there is room, so that it hides none of the lines.
+  const places = [frame.right + 4, frame.left - 4 - width, x + 18, x - 18 - width];
+  const left = places.find((place) => place >= 0 && place + width < document.documentElement.clientWidth) ?? 0;
   const top = Math.min(frame.top + point.y - height / 2, innerHeight - height - 8);
-  tooltip.style.left = `${Math.max(0, left)}px`;
+  tooltip.style.left = `${left}px`;
   tooltip.style.top = `${Math.max(8, top)}px`;
 }
 

@@ -14,6 +14,7 @@ Column = tuple[Case, str]
 """A case and a metric."""
 
 NOTHING = Cell("-", tone="quiet")
+_CLOCK = "latency_clock_ns"
 
 
 def name(run: Run, impl: str) -> Cell:
@@ -24,14 +25,14 @@ def name(run: Run, impl: str) -> Cell:
 def _timing(run: Run, figure: Figure) -> Cell:
     text = wording.number(figure.value.value)
     hint = f"{wording.span(figure.value)}, {wording.counted(figure.rounds, 'round')}"
-    if figure.key.impl == run.baseline or not figure.ratio:
+    if figure.key.impl == run.baseline or figure.key.metric == _CLOCK or not figure.ratio:
         return Cell(text, hint=hint)
     hint += f"; ratio {wording.span(figure.ratio)}"
     ratio = wording.times(figure.ratio.value)
     if figure.key.impl == FLOOR:
         return Cell(text, ratio, hint=hint)
     tone = "" if figure.key.impl in CONTROLS else figure.verdict
-    return Cell(text, f"{ratio} {figure.verdict}", tone, hint)
+    return Cell(text, f"{ratio}, {figure.verdict}", tone, hint)
 
 
 def of_figure(run: Run, figure: Figure) -> Cell:

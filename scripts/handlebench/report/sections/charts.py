@@ -1,11 +1,14 @@
 """A metric against size, with the cache levels."""
 
-from handlebench import metrics
+from handlebench import metrics, quantities
 from handlebench.intervals import Interval
 from handlebench.report import wording
 from handlebench.report.blocks import Chart, Point
 from handlebench.report.run import Case, Run
 from handlebench.results import FLOOR, TIME
+
+SMALLEST = 0.001
+"""Smaller values are left out: a logarithmic axis has no zero."""
 
 
 def _bounds(interval: Interval) -> tuple[float, float | None, float | None]:
@@ -13,7 +16,6 @@ def _bounds(interval: Interval) -> tuple[float, float | None, float | None]:
 
 
 def _points(run: Run, impl: str, cases: list[Case], metric: str) -> list[Point]:
-    """Without zeros, which a logarithmic axis cannot show."""
     figures = filter(None, (run.figure(case.key(impl, metric)) for case in cases))
     return [
         Point(
@@ -23,7 +25,7 @@ def _points(run: Run, impl: str, cases: list[Case], metric: str) -> list[Point]:
             "" if impl in (FLOOR, run.baseline) else figure.verdict,
         )
         for figure in figures
-        if figure.value.value > 0 and figure.key.size > 0
+        if figure.value.value >= SMALLEST and figure.key.size > 0
     ]
 
 
@@ -33,7 +35,7 @@ def cache_note(run: Run) -> str:
     per_object, measured = run.bytes_per_object()
     whose = f"as measured for {run.baseline}" if measured else "an assumed figure"
     return (
-        f"Cache lines mark where a pool fills each level at {wording.exact(per_object)} B an "
+        f"Dashed verticals mark where a pool fills each cache at {wording.exact(per_object)} B an "
         f"object, {whose}. Leaner pools cross later; handles and bodies take room too."
     )
 
@@ -41,7 +43,7 @@ def cache_note(run: Run) -> str:
 def against_size(run: Run, title: str, cases: list[Case], metric: str = TIME) -> Chart:
     per_object, _ = run.bytes_per_object()
     caches = [
-        (f"L{cache.level} {wording.byte_size(cache.bytes)}", cache.bytes / per_object)
+        (f"L{cache.level} {quantities.size(cache.bytes)}", cache.bytes / per_object)
         for cache in run.results.machine.caches
         if cache.bytes > 0
     ]

@@ -13,10 +13,8 @@ _NAMED = 3
 
 def banners(run: Run) -> list[Items]:
     """What must be read before any figure."""
-    found = []
-    if cautions := analysis.cautions(run.results, run.figures):
-        found.append(Items("Read this first", cautions, "warning"))
-    return found
+    cautions = analysis.cautions(run.results, run.figures)
+    return [Items("Read this first", cautions, "warning")] if cautions else []
 
 
 def gate_banner(run: Run) -> list[Items]:
@@ -41,8 +39,18 @@ def noise_floor(run: Run) -> str:
     )
 
 
+def _unguarded(run: Run) -> list[str]:
+    return [n for n in run.rivals if run.results.contender(n).declaration.stale_horizon <= 1]
+
+
+def _ranked(run: Run) -> list[str]:
+    """A bare index wins by doing less, so it is ranked only when there is little else."""
+    guarded = [impl for impl in run.rivals if impl not in _unguarded(run)]
+    return guarded if len(guarded) > 1 else run.rivals
+
+
 def _with_caveat(run: Run, impl: str, case: Case) -> str:
-    if run.results.contender(impl).declaration.stale_horizon <= 1:
+    if impl in _unguarded(run):
         return f"{impl} (no guard against dead handles)"
     if case.mode == "batch" and impl in timing.batch_kernels(run):
         return f"{impl} (a SIMD kernel)"
@@ -51,7 +59,7 @@ def _with_caveat(run: Run, impl: str, case: Case) -> str:
 
 def standing(run: Run, case: Case) -> str | None:
     """Who leads one case. The risk is shared between all pairs, since the data picks the pair."""
-    timed = list(filter(None, (run.figure(case.key(impl)) for impl in run.rivals)))
+    timed = list(filter(None, (run.figure(case.key(impl)) for impl in _ranked(run))))
     if len(timed) < 2:
         return None
     first, *others = sorted(timed, key=lambda figure: figure.value.value)
@@ -69,7 +77,7 @@ def standing(run: Run, case: Case) -> str | None:
     if not close:
         impl, ratio = next(iter(behind.items()))
         return (
-            f"{leader} is fastest, at {time}; next is {impl}, which takes "
+            f"{leader} is fastest, at {time}; the next, {impl}, takes "
             f"{wording.times(ratio.value)} as long ({wording.span(ratio)})"
         )
     tied = wording.listed([leader, *(_with_caveat(run, impl, case) for impl in close)], _NAMED)
@@ -86,9 +94,8 @@ def standing(run: Run, case: Case) -> str | None:
     return sentence
 
 
-def _speed(run: Run, workload: str) -> str | None:
-    """In the first mode, which is single where there is one, at both ends of the sizes."""
-    mode = run.modes(workload)[0]
+def _speed(run: Run, workload: str, mode: str) -> str | None:
+    """At both ends of the sizes."""
     sizes = run.sizes(workload, mode)
     cases = [Case(workload, mode, size) for size in dict.fromkeys((sizes[0], sizes[-1]))]
     said = [
@@ -112,7 +119,7 @@ def _cost_of_size(run: Run, workload: str) -> str | None:
     if intervals.verdict(ratio, run.results.plan.margin) != "slower":
         return None
     return (
-        f"Size alone: {run.baseline} takes {wording.times(ratio.value)} as long "
+        f"Size alone. {run.baseline} takes {wording.times(ratio.value)} as long "
         f"({wording.span(ratio)}) on {workload} at {metrics.size_text(sizes[-1])} objects as at "
         f"{metrics.size_text(sizes[0])}."
     )
@@ -138,17 +145,42 @@ def _memory(run: Run) -> str | None:
     return f"Memory. At {metrics.size_text(figures[0].key.size)} objects, each costs {extent}."
 
 
+def _pauses(run: Run) -> str | None:
+    """Said only when the longest pause is clearly longer than the shortest."""
+    figures = _at_fullest_size(run, "latency", "latency_worst_ns")
+    figures = [figure for figure in figures if figure.key.workload == "create"]
+    if len(figures) < 2:
+        return None
+    least, most = figures[0], figures[-1]
+    pairs = len(figures) * (len(figures) - 1) // 2
+    ratio = analysis.ratio(run.results, most.key, least.key.impl, pairs)
+    if not ratio or intervals.verdict(ratio, run.results.plan.margin) != "slower":
+        return None
+    return (
+        f"Pauses. At {metrics.size_text(most.key.size)} objects, the worst single create takes "
+        f"about {wording.pause(most.value.value)} in {most.key.impl} and "
+        f"{wording.pause(least.value.value)} in {least.key.impl}."
+    )
+
+
 def sentences(run: Run) -> list[str]:
-    headlines = overview.headline_workloads(run)
+    headlines = overview.headline_workloads(run.cases)
     if not run.cases:
         found: list[str | None] = ["Nothing has been timed."]
     elif all(figure.rounds < 2 for figure in run.group("time")):
         found = ["One round gives no intervals, so no difference in time can be claimed."]
     else:
-        found = [*(_speed(run, each) for each in headlines), _cost_of_size(run, headlines[0])]
+        # Batches are compared on the first workload only, which keeps this to a few sentences.
+        pairs = [(headlines[0], mode) for mode in run.modes(headlines[0])]
+        pairs += [(workload, run.modes(workload)[0]) for workload in headlines[1:]]
+        found = [*(_speed(run, *pair) for pair in pairs), _cost_of_size(run, headlines[0])]
+        if unranked := [impl for impl in run.rivals if impl not in _ranked(run)]:
+            found.append(
+                f"Not ranked: {wording.listed(unranked)}, with no guard against dead handles."
+            )
     if failed := [each.name for each in run.results.contenders if not each.usable]:
         found.append(f"{wording.listed(failed)} failed the check, and got no figures.")
-    return list(filter(None, [*found, _memory(run)]))
+    return list(filter(None, [*found, _memory(run), _pauses(run)]))
 
 
 def section(run: Run) -> Section:

@@ -92,7 +92,8 @@ def _miss_charts(run: Run) -> list[Block]:
             title = f"{_CHARTED_WORKLOAD}, {cases[0].mode}: {metrics.describe(metric).title}"
             drawn.append(charts.against_size(run, title, cases, metric))
     drawn = [chart for chart in drawn if chart.series]
-    return [Charts(drawn)] if drawn else []
+    note = f"The charts leave out counts below {charts.SMALLEST}. {charts.cache_note(run)}"
+    return [Charts(drawn), Text(note, "note")] if drawn else []
 
 
 def misses(run: Run) -> Section:
@@ -106,6 +107,8 @@ def misses(run: Run) -> Section:
     blocks += _by_workload(run, "counted")
     if simulated and not run.group("counted"):
         blocks.append(Text("This run has no figures from hardware counters.", "note"))
+    if not blocks and run.cases:
+        blocks.append(Text("This run has no counts of instructions or misses.", "note"))
     return Section("Instructions and cache misses", blocks)
 
 
@@ -119,7 +122,9 @@ def memory(run: Run) -> Section:
         "came back."
     )
     blocks = _by_size(run, "memory", place)
-    estimated = (f.key.impl for f in run.group("memory") if f.key.metric.startswith("estimated_"))
+    estimated = (
+        f.key.impl for f in run.group("memory") if f.key.metric.startswith(metrics.ESTIMATED)
+    )
     if impls := list(dict.fromkeys(estimated)):
         note = f"Estimates, since they may bypass the allocator: {wording.listed(impls)}."
         blocks.append(Text(note, "note"))
@@ -131,8 +136,9 @@ def latency(run: Run) -> Section:
         return metrics.size_text(case.size), f"{case.workload} ({metric.unit})", metric.title
 
     intro = (
-        "Single calls, timed one by one, which shows growth pauses and hidden linear steps. These "
-        "figures have no intervals, and a worst case may be the system's pause, not the pool's."
+        "Single calls, timed one by one, which shows growth pauses and hidden linear steps. Each "
+        "figure is a mean over rounds, the worst too. A worst case may be the system's pause and "
+        "not the pool's."
     )
     return Section("Tail latency", _by_size(run, "latency", place), intro)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from handlebench import metrics
 from handlebench.implementations import HND_FOREVER, Declaration
 from handlebench.report import wording
-from handlebench.report.blocks import Block, Cell, Choice, Row, Section, Table
+from handlebench.report.blocks import Block, Cell, Choice, Row, Section, Table, Text
 from handlebench.report.run import Case, Run, spread
 from handlebench.report.sections import cells, timing
 from handlebench.results import CONTROLS, TIME, Contender
@@ -15,12 +15,23 @@ _HEADLINES = ("resolve-random", "churn", "frame")
 _PROMISES = {"checks-owner": "foreign", "rejects-forged": "forged"}
 _VERDICTS = ("faster", "same", "unclear", "slower")
 _MOST_SIZES = 6
+_MOST_TIMES = 5
 
 
-def headline_workloads(run: Run) -> list[str]:
+def headline_workloads(cases: list[Case]) -> list[str]:
     """Lookup, turnover and the mix of both; in their absence, whatever was timed."""
-    timed = list(dict.fromkeys(case.workload for case in run.cases))
+    timed = list(dict.fromkeys(case.workload for case in cases))
     return list(dict.fromkeys([*(w for w in _HEADLINES if w in timed), *timed]))[: len(_HEADLINES)]
+
+
+def headline_cases(cases: list[Case]) -> list[Case]:
+    """At each size, as many as fit in a table."""
+    ordered = [c for workload in headline_workloads(cases) for c in cases if c.workload == workload]
+    return [
+        case
+        for size in sorted({case.size for case in ordered})
+        for case in [case for case in ordered if case.size == size][:_MOST_TIMES]
+    ]
 
 
 def _dead_handles(declared: Declaration) -> Cell:
@@ -29,8 +40,8 @@ def _dead_handles(declared: Declaration) -> Cell:
         limit = wording.large_count(declared.max_lifetimes)
         return Cell("always", f"retires at {limit}" if declared.max_lifetimes else "", "good")
     if horizon > 1:
-        return Cell(f"until reuse {wording.large_count(horizon)}", tone="unclear")
-    return Cell("until reuse 1" if horizon else "no", tone="bad")
+        return Cell("for a time", f"until reuse {wording.large_count(horizon)}", "unclear")
+    return Cell("no", "not once reused" if horizon else "", "bad")
 
 
 def _promises(contender: Contender) -> list[Cell]:
@@ -56,25 +67,22 @@ def _row(run: Run, impl: str, cases: list[Case], size: int) -> Row:
             where = f"{memory.detail} at {metrics.size_text(figure.key.size)}"
             memory = replace(memory, detail=where.strip())
     name = replace(cells.name(run, impl), hint=contender.declaration.summary)
+    if impl in timing.batch_kernels(run):
+        name = replace(name, detail=f"{name.detail} SIMD batches".strip())
     speeds = [cells.at(run, impl, case) for case in cases]
     handle = Cell(str(contender.declaration.handle_bytes))
     return Row([name, *_promises(contender), *speeds, handle, memory], impl)
 
 
 def _table(run: Run, size: int) -> Table:
-    cases = [
-        case
-        for workload in headline_workloads(run)
-        for case in run.cases
-        if case.workload == workload and (case.size == size or case.is_trace)
-    ]
+    cases = [case for case in headline_cases(run.cases) if case.size == size or case.is_trace]
     columns = [
         ("", ""),
         *(("rejects handles", kind) for kind in ("dead", *_PROMISES.values())),
         ("", "capacity"),
         *((f"{case.workload} (ns/op)", case.mode) for case in cases),
-        ("bytes", "a handle"),
-        ("bytes", "an object"),
+        ("bytes per", "handle"),
+        ("bytes per", "object"),
     ]
     return Table(
         f"At {metrics.size_text(size)} live objects" if size else "",
@@ -86,13 +94,14 @@ def _table(run: Run, size: int) -> Table:
 
 
 def _by_size(run: Run) -> Block:
-    headlines = headline_workloads(run)
+    headlines = headline_workloads(run.cases)
     seen = Counter(c.size for c in run.cases if c.workload in headlines and not c.is_trace)
     if not seen:
         return _table(run, 0)
     fullest = sorted(size for size, count in seen.items() if count == max(seen.values()))
-    default = fullest[len(fullest) // 2]
-    sizes = sorted({default, *spread(sorted(seen), _MOST_SIZES)})
+    middle = fullest[len(fullest) // 2]
+    sizes = spread(sorted(seen), _MOST_SIZES)
+    default = min(sizes, key=lambda size: (-seen[size], abs(size - middle)))
     options = {metrics.size_text(size): _table(run, size) for size in sizes}
     return Choice("Live objects", options, metrics.size_text(default))
 
@@ -120,5 +129,10 @@ def section(run: Run) -> Section:
         "one is arbitrary bits. Two controls run beside the rest and are never ranked: twin is a "
         "second copy of the baseline, and floor is the same loop with an unchecked load."
     )
-    blocks = [_by_size(run), *timing.like_with_like(run), designs(run)]
+    blocks = [
+        _by_size(run),
+        Text(timing.how_to_read(run), "note"),
+        *timing.like_with_like(run),
+        designs(run),
+    ]
     return Section("Promises, speed and memory", blocks, intro)

@@ -3,6 +3,7 @@
 import shlex
 from typing import Any
 
+from handlebench import quantities
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
 from handlebench.report.run import Run
@@ -69,7 +70,7 @@ def facts(run: Run) -> dict[str, str]:
     results = run.results
     machine, plan, toolchain = results.machine, results.plan, results.toolchain
     caches = [
-        f"L{cache.level} {wording.byte_size(cache.bytes)}"
+        f"L{cache.level} {quantities.size(cache.bytes)}"
         + (f" {cache.ways}-way" if cache.ways > 0 else "")
         for cache in machine.caches
     ]
@@ -78,7 +79,7 @@ def facts(run: Run) -> dict[str, str]:
         "Host": machine.host,
         "Processor": f"{machine.cpu}, {wording.counted(machine.cores, 'core')}",
         "Caches": ", ".join(caches) or "unknown",
-        "Memory": wording.byte_size(machine.memory_bytes),
+        "Memory": quantities.size(machine.memory_bytes),
         "Pages": "huge pages asked for" if plan.huge_pages else "ordinary",
         "System": machine.system,
         "C compiler": _compiler(toolchain.get("c")),
@@ -86,7 +87,7 @@ def facts(run: Run) -> dict[str, str]:
         "Link flags": toolchain.get("link_flags", ""),
         "handlebench": ", ".join(filter(None, built)),
         "Started": results.created,
-        "Lasted": wording.duration(results.seconds * 1e9) if results.seconds else "",
+        "Lasted": quantities.duration(results.seconds) if results.seconds else "",
         "Baseline": plan.baseline,
         "Rounds": _rounds(run),
         "Margin": wording.percent(plan.margin),
@@ -103,6 +104,8 @@ def repeat_command(run: Run) -> str:
     while "--out" in words:
         del words[words.index("--out") : words.index("--out") + 2]
     words = [word for word in words if not word.startswith("--out=")]
+    if words[:1] == ["compare"] and not any(word.startswith("--seed") for word in words):
+        words += ["--seed", str(run.results.plan.seed)]
     return shlex.join(["scripts/run", *words])
 
 

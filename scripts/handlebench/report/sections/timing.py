@@ -19,7 +19,7 @@ _MODES = {"single": "single: a call per operation", "batch": "batch: 256 handles
 def how_to_read(run: Run) -> str:
     margin = wording.percent(run.results.plan.margin)
     return (
-        f"Times are nanoseconds per operation, with their ratio to {run.baseline}. Faster or "
+        f"Times are nanoseconds per operation, with their ratio to {run.baseline}'s. Faster or "
         f"slower means that the ratio's whole interval is more than {margin} from 1, same that "
         "all of it is within that, and unclear that the rounds do not settle it."
     )
@@ -28,7 +28,9 @@ def how_to_read(run: Run) -> str:
 def batch_kernels(run: Run) -> list[str]:
     """Those whose batch calls are not plain loops, under whatever label they run."""
     contenders = run.results.contenders
-    return [each.name for each in contenders if each.declaration.declared_name == _SIMD]
+    return [
+        c.name for c in contenders if c.declaration.declared_name == _SIMD and c.name in run.rivals
+    ]
 
 
 def like_with_like(run: Run) -> list[Block]:
@@ -75,6 +77,9 @@ def _workload(run: Run, workload: str) -> Section:
         sizes = run.sizes(workload, mode)
         cases = [Case(workload, mode, size) for size in sizes]
         drawn.append(charts.against_size(run, _MODES.get(mode, mode), cases))
+        if mode == "batch" and (kernels := batch_kernels(run)):
+            drawn[-1].note += f" In batch mode {wording.listed(kernels)} is a SIMD kernel; "
+            drawn[-1].note += "the others run plain loops."
         tables.append(_by_size(run, workload, mode, sizes))
     file = f"plots/{re.sub(r'[^A-Za-z0-9-]', '_', workload)[:100]}.svg"
     blocks: list[Block] = [

@@ -1,0 +1,51 @@
+"""What is said about several runs together."""
+
+from collections.abc import Sequence
+
+from handlebench import metrics
+from handlebench.report.blocks import Block, Cell, Choice, Label, Part, Row, Table
+from handlebench.report.run import Case, Run, spread
+from handlebench.report.sections import cells, overview, record
+from handlebench.results import CONTROLS
+
+_COMPARED = ("Host", "Processor", "Caches", "C compiler", "Pages", "Baseline", "Started")
+_MOST_SIZES = 6
+
+
+def _machines(runs: Sequence[Run], headings: list[str]) -> Table:
+    facts = [record.facts(run) for run in runs]
+    rows = [Row([Cell(name), *(Cell(each.get(name, "-")) for each in facts)]) for name in _COMPARED]
+    return Table("", ["", *headings], rows, left=len(runs) + 1)
+
+
+def _times(runs: Sequence[Run], headings: list[str], cases: list[Case]) -> Table:
+    names = dict.fromkeys([*(name for run in runs for name in run.rivals), *reversed(CONTROLS)])
+    rows = []
+    for impl in names:
+        times = [cells.at(run, impl, case) for case in cases for run in runs]
+        if set(times) != {cells.NOTHING}:
+            rows.append(Row([Cell(impl, "control" if impl in CONTROLS else ""), *times], impl))
+    groups = ["", *(f"{case.workload}, {case.mode}" for case in cases for _ in runs)]
+    title = f"Nanoseconds per operation at {metrics.size_text(cases[0].size)} live objects"
+    return Table(title, ["", *headings * len(cases)], rows, groups=groups)
+
+
+def _shared_times(runs: Sequence[Run], headings: list[str]) -> list[Block]:
+    shared = [case for case in runs[0].cases if all(case in run.cases for run in runs)]
+    shared = overview.headline_cases(shared)
+    options = {
+        metrics.size_text(size): _times(runs, headings, [c for c in shared if c.size == size])
+        for size in spread(sorted({case.size for case in shared}), _MOST_SIZES)
+    }
+    return [Choice("Live objects", options, list(options)[len(options) // 2])] if options else []
+
+
+def part(runs: Sequence[Run], labels: list[Label]) -> Part:
+    headings = [f"Run {label.letter}" for label in labels]
+    intro = (
+        "Each run's ratios and verdicts are against its own baseline, on its own machine. No "
+        "verdict is drawn between runs."
+    )
+    return Part(
+        "The runs", intro, "", [[_machines(runs, headings), *_shared_times(runs, headings)]]
+    )

@@ -1,0 +1,258 @@
+import csv
+import html
+import random
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from invented_runs import HOSTILE, invent
+
+from handlebench import analysis, paths, report, results
+from handlebench.report import document, markdown, page, spreadsheet, styles, wording
+from handlebench.report.run import Case, Run
+from handlebench.report.sections import findings, record
+from handlebench.results import TIME, Key
+
+ONE_CELL = {"sizes": [1024], "workloads": ["churn"]}
+MANY = {f"strategy-{n}": 1 + n / 3 for n in range(16)}
+
+
+def summary(*runs):
+    return markdown.render(document.assemble([Run(each) for each in runs]))
+
+
+def csv_rows(run):
+    return list(csv.DictReader(spreadsheet.render(analysis.figures(run)).splitlines()))
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def saved(run, folder):
+    folder.mkdir()
+    results.save(run, folder)
+    return folder
+
+
+def svg_texts(path):
+    return ["".join(node.itertext()) for node in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_csv_has_the_promised_columns_and_every_figure():
+    run = invent()
+    rows, figures = csv_rows(run), analysis.figures(run)
+    columns = "impl,workload,mode,size,metric,value,low,high,ratio,ratio_low,ratio_high,verdict"
+    assert ",".join(rows[0]) == columns
+    for row, figure in zip(rows, figures, strict=True):
+        fields = list(row.values())
+        assert fields[:5] == list(map(str, figure.key))
+        assert list(map(float, fields[5:11])) == pytest.approx([*figure.value, *figure.ratio], 1e-5)
+        assert row["verdict"] == figure.verdict
+
+
+def test_csv_leaves_unbounded_intervals_and_missing_ratios_empty():
+    run = invent(rounds=1, facts=False, **ONE_CELL)
+    del run.rounds[Key("generational", "churn", "batch", 1024, TIME)]
+    for row in csv_rows(run):
+        assert row["low"] == row["high"] == row["ratio_low"] == row["ratio_high"] == ""
+        assert (row["ratio"] == "") == (row["mode"] == "batch")
+
+
+@pytest.mark.parametrize("name", ["=cmd()", "+1", "-1", "@SUM(A1)", " =1", "\t=1"])
+def test_csv_defuses_formulas(name):
+    assert csv_rows(invent({name: 1}, **ONE_CELL))[0]["impl"].startswith("'")
+
+
+def test_markdown_escapes_any_text_and_loses_none():
+    rng = random.Random(1)
+    for _ in range(500):
+        text = "".join(rng.choices("<>&\\`*_[]|$~#!-+=1. aé", k=rng.randint(1, 12))).strip()
+        escaped = markdown.escape(text)
+        assert not re.search(r"[<>\\`*_\[\]|$~#]|^[-+=]|^\d+\. ", re.sub(r"\\.", "e", escaped))
+        assert html.unescape(re.sub(r"\\(.)", r"\1", escaped)) == text
+
+
+def test_hostile_names_stay_text_in_every_file(tmp_path):
+    run = invent(dict.fromkeys(HOSTILE, 1), workloads=["churn"], traces=[*HOSTILE, "../a\x1b[2J\n"])
+    run.warnings = HOSTILE
+    report.write(run, tmp_path)
+    names = ["plots/churn.svg", "report.html", "results.csv", "summary.md"]
+    assert sorted(map(str, contents(tmp_path))) == names
+    assert set(HOSTILE) <= set(svg_texts(tmp_path / names[0]))
+    text = (tmp_path / "summary.md").read_text(encoding="utf-8")
+    prose = re.sub(r"(?s)\n```\n.*?\n```", "", text)
+    assert "<img" not in prose + (tmp_path / "report.html").read_text(encoding="utf-8")
+    for table in (part for part in prose.split("\n\n") if part.startswith("|")):
+        assert len({re.sub(r"\\.", "", line).count("|") for line in table.splitlines()}) == 1
+    assert "\x1b" not in text + report.terminal_text(run)
+
+
+def standing(costs, **options):
+    return findings.standing(
+        Run(invent(costs, **ONE_CELL, **options)), Case("churn", "single", 1024)
+    )
+
+
+def test_the_winner_comes_from_the_figures_and_is_never_a_control():
+    assert standing({"a": 1, "b": 2}).startswith("a is fastest")
+    assert standing({"a": 2, "b": 1}).startswith("b is fastest")
+    assert standing({"a": 1}) is None
+
+
+def test_no_winner_is_named_without_evidence():
+    assert "are level" in standing({"a": 1, "b": 1.01}, noise=0.002)
+    assert "cannot separate" in standing({"a": 1, "b": 1.2}, noise=0.5)
+    equals = dict.fromkeys("abcd", 1)
+    said = [standing(equals, noise=0.2, seed=seed, facts=False) for seed in range(100)]
+    assert sum("fastest" in each or "as long" in each for each in said) <= 5
+
+
+def test_a_bare_index_is_not_ranked_against_checked_handles():
+    said = findings.sentences(Run(invent({"a": 1, "b": 2, "c": 3, "d": 4, "bare": 0.5})))
+    assert "a is fastest" in said[0]
+    assert [each for each in said if each.startswith("Not ranked: bare")]
+
+
+def test_cautions_and_the_gate_come_before_any_figure():
+    run = invent()
+    run.warnings, run.plan.gate = ["The machine was busy."], 0.05
+    text = summary(run)
+    assert text.index("was busy") < text.index("Gate failed") < text.index("## Findings")
+    assert "was busy" in report.terminal_text(run).split("\n\n")[0]
+
+
+def test_cache_levels_say_whose_bytes_they_use():
+    def first_chart(run):
+        parts = document.assemble([Run(run)]).parts
+        return next(part for part in parts if part.parent).columns[0][0].charts[0]
+
+    run = invent(facts=False)
+    assert first_chart(run).caches[0] == ("L1 32 KiB", 2048)
+    assert "16 B an object, an assumed figure" in first_chart(run).note
+    run.facts[Key("generational", "memory", "", 1024, "bytes_per_object_reserved")] = 8
+    assert first_chart(run).caches[0] == ("L1 32 KiB", 4096)
+    assert "8 B an object, as measured for generational" in first_chart(run).note
+
+
+def test_the_simd_kernel_is_pointed_out_under_any_label():
+    run = invent({"a": 1, "b": 2})
+    assert "SIMD" not in summary(run)
+    contender = run.contender("b")
+    contender.declaration = replace(contender.declaration, declared_name="packed-simd")
+    assert "b runs a SIMD batch kernel" in summary(run)
+
+
+def test_estimates_are_labelled():
+    run = invent(facts=False)
+    run.facts[Key("ids", "memory", "", 1024, "estimated_bytes_per_object")] = 41.5
+    assert "41.5 (estimate)" in summary(run)
+    assert "41.5 estimate" in report.terminal_text(run)
+
+
+def test_the_repeat_command_has_the_seed_and_not_the_used_folder():
+    command = record.repeat_command(Run(invent({"my pool": 1}, seed=7)))
+    assert command == "scripts/run compare --impl 'my pool' --seed 7"
+
+
+def test_skipped_cells_are_grouped_by_reason():
+    run = invent()
+    for key in [key for key in run.rounds if key.impl == "ids" and key.mode == "batch"]:
+        del run.rounds[key]
+        run.skipped[key] = "no such call"
+    text = report.terminal_text(run)
+    assert "no such call\n- ids: 4 cells in resolve-random and churn, batch, 1K and 32K" in text
+
+
+def test_a_failed_check_is_shown_in_place_of_promises():
+    run = invent()
+    run.contender("ids").check |= {"passed": False, "finding": "step 3\n```\nwrong"}
+    run.rounds = {key: values for key, values in run.rounds.items() if key.impl != "ids"}
+    text = summary(run)
+    assert "| ids | failed its check |" in text
+    assert "````\nstep 3\n```\nwrong\n````" in text
+
+
+def test_every_implementation_looks_different():
+    looks = styles.assign(map(str, range(48))).values()
+    assert len({look.colour for look in list(looks)[:16]}) == 16
+    assert len({(look.marker, look.hollow, look.dash) for look in list(looks)[:16]}) == 16
+    assert len({(look.colour, look.marker) for look in looks}) == 48
+
+
+@pytest.mark.parametrize("costs", [dict(list(MANY.items())[:4]), MANY])
+def test_terminal_text_fits_and_names_everyone(costs):
+    text = report.terminal_text(invent(costs, sizes=[1 << n for n in range(9, 24, 2)]))
+    assert max(map(len, text.splitlines())) <= 100
+    assert all(name in text for name in [*costs, "floor", "twin"])
+
+
+def test_numbers_keep_three_digits():
+    values = [0, 0.004567, 0.9996, 9.996, 12.34, 99.96, 123456.7]
+    expected = ["0", "0.00457", "1.00", "10.0", "12.3", "100", "123,457"]
+    assert list(map(wording.number, values)) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_part_of_a_run_can_be_drawn(seed):
+    rng = random.Random(seed)
+
+    def part_of_a_run():
+        workloads = rng.sample(["create", "churn", "resolve-chain"], rng.randint(0, 2))
+        run = invent(workloads=workloads, traces=["t"][: seed % 2], rounds=seed % 3, seed=seed)
+        kept = rng.choice([0.1, 0.6, 1])
+        run.rounds = {key: value for key, value in run.rounds.items() if rng.random() < kept}
+        run.facts = {k: v * rng.randint(0, 1) for k, v in run.facts.items() if rng.random() < kept}
+        run.machine.caches = run.machine.caches[: rng.randint(0, 3)]
+        return run
+
+    first = part_of_a_run()
+    both = document.assemble([Run(first), Run(part_of_a_run())])
+    text = report.terminal_text(first) + summary(first) + markdown.render(both)
+    assert not re.search(r"\b(nan|inf|None)\b", text)
+    assert ("unfinished" in text) == (not first.complete)
+    assert not re.search(r"[\[,](NaN|Infinity)", page.render(both))
+
+
+def test_importing_needs_only_the_standard_library():
+    code = "import sys, handlebench.report; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=paths.ROOT / "scripts")
+    assert not {b"matplotlib", b"jinja2", b"scipy"} & set(loaded.split())
+
+
+def test_report_redraws_in_place_with_the_same_bytes(handlebench, tmp_path):
+    run = invent(rounds=1, **ONE_CELL)
+    folder = saved(run, tmp_path / "a run")
+    report.write(run, folder)
+    before = contents(folder)
+    (folder / "plots" / "churn.svg").unlink()
+    assert "unfinished" in handlebench("report", folder, env={"LC_ALL": "C"}).stdout
+    assert contents(folder) == before
+
+
+def test_two_runs_go_side_by_side_in_a_folder_of_their_own(handlebench, tmp_path):
+    a = saved(invent({"x": 1, "y": 2}, workloads=["churn"], host="laptop"), tmp_path / "a")
+    b = saved(invent({"y": 1, "z": 2}, workloads=["churn", "frame"], host="server"), tmp_path / "b")
+    before = contents(tmp_path)
+    handlebench("report", a, b, "--out", a, code=2)
+    handlebench("report", a, b, "--out", tmp_path / "both")
+    assert before.items() < contents(tmp_path).items()
+    assert [len(contents(each)) for each in (a, b)] == [1, 1]
+    text = (tmp_path / "both" / "summary.md").read_text(encoding="utf-8")
+    assert "| Host | laptop | server |" in text
+    assert "Not in this run." in text.split("### frame")[1].split("#### Run B")[0]
+    drawn = " ".join(svg_texts(tmp_path / "both" / "plots" / "churn.svg"))
+    assert "laptop" in drawn and "server" in drawn
+    assert "\nz,frame" in (tmp_path / "both" / "results-B.csv").read_text()
+
+
+def test_bad_runs_get_one_line_and_change_nothing(handlebench, tmp_path):
+    run = invent(**ONE_CELL)
+    run.contender("ids").check = {"passed": True, "promises": 3}
+    damaged = saved(run, tmp_path / "damaged")
+    for folder in (tmp_path / "absent", tmp_path, damaged):
+        assert len(handlebench("report", folder, code=2).stderr.splitlines()) == 1
+    assert len(contents(tmp_path)) == 1

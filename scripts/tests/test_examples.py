@@ -1,7 +1,7 @@
 """Runs the manual's examples, each page's in order in one empty folder.
 
-A block that opens with ```sh test is run, and must succeed; with ```sh test exit=1, its last command
-must exit with 1. A block that opens with ```c file=NAME, in any language, is saved under that name.
+A block that opens with ```sh test is run, and must succeed; with ```sh test exit=1, it must exit
+with 1. A block that opens with ```c file=NAME, in any language, is saved under that name.
 Both `handlebench` and `scripts/run` start the command that is already built.
 """
 

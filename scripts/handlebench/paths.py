@@ -32,7 +32,7 @@ def command() -> str:
 
 def default_output() -> Path:
     """The folder under which a command makes its own output folder."""
-    usual = "handlebench-results" if INSTALLED else ROOT / "results"
+    usual = Path("handlebench-results") if INSTALLED else ROOT / "results"
     return Path(os.environ.get("HND_RESULTS_DIR") or usual).absolute()
 
 

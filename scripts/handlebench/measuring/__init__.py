@@ -12,6 +12,7 @@ from handlebench.errors import BadInput
 from handlebench.implementations import Implementation
 from handlebench.measuring import counts, facts, machine, timing, whole_processes
 from handlebench.measuring.session import Session
+from handlebench.plugins import elf
 from handlebench.results import CONTROLS, FLOOR, TWIN, Contender, Plan, Results, load
 
 _MODULES = "modules"
@@ -20,7 +21,7 @@ _MODULES = "modules"
 def _keep(implementation: Implementation, folder: Path, index: int) -> Contender:
     """A private copy has its own static data, and cannot change before the run is resumed."""
     source, copy = Path(implementation.file), f"{_MODULES}/{index}.so"
-    shutil.copyfile(source, folder / copy)
+    (folder / copy).write_bytes(elf.with_private_statics(source.read_bytes()))
     return Contender(
         implementation.declaration,
         spec=f"{copy}:{implementation.declaration.declared_name}",

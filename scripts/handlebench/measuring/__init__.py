@@ -1,6 +1,5 @@
 """Carries out a plan: checks the implementations, measures them, and saves as it goes."""
 
-import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import replace

@@ -31,6 +31,9 @@ hnd_add_library(hnd_workloads
     workloads/frame_script.c workloads/list.c workloads/resolve.c workloads/stage.c
     workloads/subject.c workloads/trace.c workloads/workload.c round.c)
 hnd_compile_for_timing(hnd_workloads)
+# The harness has a loop for each handle width, and must not favour one. Aligned, each fits one
+# fetch block; and gcc's SLP vectoriser would pass 16-byte handles through the stack.
+target_compile_options(hnd_workloads PRIVATE -falign-loops=64 -fno-tree-slp-vectorize)
 target_link_libraries(hnd_workloads
     PUBLIC hnd_lifetimes hnd_trace PkgConfig::JANSSON PRIVATE PkgConfig::HWLOC m)
 find_path(HND_CALLGRIND_INCLUDE valgrind/callgrind.h)
@@ -49,3 +52,9 @@ target_link_libraries(hnd-caches PRIVATE hnd_workloads)
 # Not among the modules: it is no implementation, and would pass no check.
 hnd_add_module(floor controls/floor.c)
 set_target_properties(module-floor PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${HND_PROGRAM_DIR}/controls")
+
+if(CMOCKA_FOUND)
+    hnd_add_test(round tests/test_round.c hnd_workloads)
+    hnd_add_test(measures tests/test_measures.c hnd_workloads)
+    target_sources(test-measures PRIVATE tests/plain_pool.c)
+endif()

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -150,6 +151,8 @@ int main(int argc, char **argv) {
         .roster.modules_only = true, .spawns = UNSET, .lookups = UNSET, .payload = UNSET};
     static hnd_round round;
     hnd_steady_malloc();
+    /* A file that cannot grow is a failed write, not a crash to blame on a pool. */
+    signal(SIGXFSZ, SIG_IGN);
     parse(argc, argv, &given, &round);
     if (given.trace)
         load_trace(&given, &round.stage);
@@ -177,7 +180,7 @@ int main(int argc, char **argv) {
     bool written = hnd_shim_run(output_path(&given, "benchmark.json"));
     json_t *notes = json_incref(round.notes);
     hnd_round_end(&round);
-    /* Written last: its presence says that the round ended well. */
+    /* Written last: with no complaint, its presence says that the round ended well. */
     if (!written || json_dump_file(notes, output_path(&given, "notes.json"), JSON_COMPACT) != 0)
         cannot_write(&given);
     json_decref(notes);

@@ -42,8 +42,10 @@ static void an_estimate_is_close_to_the_count(void **state) {
     undeclared.promises = 0;
     hnd_memory memory = memory_of(&undeclared);
     assert_true(memory.estimated);
-    uint64_t own = memory.grown - hnd_static_bytes(hnd_plugin(0));
-    assert_in_range(own, 8 * SIZE, 8 * SIZE + 3 * PAGE);
+    assert_in_range(memory.grown, 8 * SIZE, 8 * SIZE + 3 * PAGE);
+
+    static char storage[1 << 20];
+    assert_true(hnd_static_bytes(storage) >= sizeof storage);
 }
 
 static void memory_shows_what_comes_back_and_what_only_grows(void **state) {

@@ -52,8 +52,8 @@ static void memory_shows_what_comes_back_and_what_only_grows(void **state) {
     (void)state;
     hnd_memory append = memory_of(hnd_find("ids-append")), paged = memory_of(hnd_find("ids-paged"));
     assert_true(append.after_churn > 5 * append.grown);
-    assert_true(paged.after_spike < paged.grown / 4);
-    assert_true(paged.after_scatter > 2 * paged.after_spike);
+    assert_true(paged.after_spike < paged.grown * 3 / 5);
+    assert_true(paged.after_scatter == paged.grown);
 }
 
 static void quantiles_are_those_of_the_sorted_samples(void **state) {

@@ -9,6 +9,7 @@ enum { STEPS = HND_SLICE / 4, LEAD_IN = STEPS / 4 };
 /* Both links are permutations, so the walk visits every object equally often. The first is one
    cycle through them all. */
 static void begin(hnd_stage *stage) {
+    hnd_stage_shuffle(stage);
     uint32_t *cycle = hnd_table(stage->size, sizeof *cycle);
     for (uint32_t i = 0; i < stage->size; i++)
         cycle[stage->shuffled[i]] = stage->shuffled[i + 1 < stage->size ? i + 1 : 0];

@@ -18,10 +18,10 @@ static void prepare(hnd_stage *stage, hnd_subject *subject) {
 /* A small pool gets a new order for each drain, or a branch predictor would learn it. */
 static void plan_destroy(hnd_stage *stage) {
     for (size_t at = 0; stage->size < HND_SLICE && at < HND_SLICE; at += stage->size) {
-        hnd_shuffle(&stage->prng, stage->shuffled, stage->size, stage->size);
+        hnd_stage_shuffle(stage);
         memcpy(stage->stream + at, stage->shuffled, stage->size * sizeof *stage->stream);
     }
-    hnd_shuffle(&stage->prng, stage->shuffled, stage->size, stage->size);
+    hnd_stage_shuffle(stage);
 }
 
 static bool fill(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {

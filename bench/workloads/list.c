@@ -11,6 +11,7 @@ static uint32_t survivors(const hnd_stage *stage) {
 }
 
 static void begin(hnd_stage *stage) {
+    hnd_stage_shuffle(stage);
     stage->script = hnd_table(stage->size, sizeof(hnd_handle));
 }
 

@@ -119,6 +119,7 @@ const hnd_workload hnd_resolve_random = {.name = "resolve-random",
                                          .plan = plan_random,
                                          .run = run_warm};
 const hnd_workload hnd_resolve_skewed = {.name = "resolve-skewed",
+                                         .begin = hnd_stage_shuffle,
                                          READS_AGED_POOL,
                                          .prepare = hnd_need_aged_pool,
                                          .plan = plan_skewed,

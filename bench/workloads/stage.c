@@ -5,25 +5,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { AGEING_WAVES = 8, MOST_WARMED = 1 << 20 };
+enum { AGEING_TURNS = 8, LONGEST_TURN = 1 << 18, MOST_WARMED = 1 << 20 };
 
-static uint32_t wave_length(const hnd_stage *stage) {
-    return (stage->size + AGEING_WAVES - 1) / AGEING_WAVES;
+static uint32_t turn_length(const hnd_stage *stage) {
+    uint32_t length = (stage->size + AGEING_TURNS - 1) / AGEING_TURNS;
+    return length < LONGEST_TURN ? length : LONGEST_TURN;
 }
 
 void hnd_stage_begin(hnd_stage *stage) {
-    uint32_t size = stage->size, wave = wave_length(stage);
+    uint32_t size = stage->size, turn = turn_length(stage);
     stage->stream = hnd_table(2 * HND_STREAM, sizeof *stage->stream);
     stage->queries = hnd_table(2 * HND_STREAM, sizeof(hnd_handle));
     stage->shuffled = hnd_table(size, sizeof *stage->shuffled);
-    stage->aged = hnd_table((size_t)wave * AGEING_WAVES, sizeof *stage->aged);
+    stage->aged = hnd_table((size_t)turn * AGEING_TURNS, sizeof *stage->aged);
     for (uint32_t place = 0; place < size; place++)
         stage->shuffled[place] = place;
-    for (size_t i = 0; i < AGEING_WAVES; i++) {
-        hnd_shuffle(&stage->prng, stage->shuffled, size, wave);
-        memcpy(stage->aged + i * wave, stage->shuffled, wave * sizeof *stage->aged);
+    for (size_t i = 0; i < AGEING_TURNS; i++) {
+        hnd_shuffle(&stage->prng, stage->shuffled, size, turn);
+        memcpy(stage->aged + i * turn, stage->shuffled, turn * sizeof *stage->aged);
     }
-    hnd_shuffle(&stage->prng, stage->shuffled, size, size);
+}
+
+void hnd_stage_shuffle(hnd_stage *stage) {
+    hnd_shuffle(&stage->prng, stage->shuffled, stage->size, stage->size);
 }
 
 void hnd_stage_end(hnd_stage *stage) {
@@ -38,7 +42,7 @@ uint32_t *hnd_stage_birth_order(const hnd_stage *stage) {
     bool *seen = hnd_table(stage->size, sizeof *seen);
     uint32_t left = stage->size;
     /* Backwards through every birth, where a place's first appearance is its living object. */
-    for (size_t birth = stage->size + (size_t)wave_length(stage) * AGEING_WAVES; birth-- > 0;) {
+    for (size_t birth = stage->size + (size_t)turn_length(stage) * AGEING_TURNS; birth-- > 0;) {
         uint32_t place = birth < stage->size ? (uint32_t)birth : stage->aged[birth - stage->size];
         if (!seen[place])
             order[--left] = place;
@@ -49,23 +53,26 @@ uint32_t *hnd_stage_birth_order(const hnd_stage *stage) {
 }
 
 uint32_t hnd_stage_dead_count(const hnd_stage *stage) {
-    return wave_length(stage) * HND_DEAD_REISSUES;
+    return turn_length(stage) * HND_DEAD_REISSUES;
 }
 
 void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject) {
     if (subject->is_open || !hnd_subject_open(subject, stage->size, false))
         return;
     uint32_t width = subject->impl->handle_bytes;
-    size_t wave = wave_length(stage);
+    size_t turn = turn_length(stage);
     subject->handles = hnd_table(stage->size, width);
     if (stage->wants_dead_handles)
         subject->dead = hnd_table(hnd_stage_dead_count(stage), width);
     bool going = hnd_subject_create(subject, HND_MODE_BATCH, subject->handles, stage->size);
-    for (size_t i = 0; going && i < AGEING_WAVES; i++) {
-        /* Later waves overwrite earlier ones, which leaves the last few. */
-        size_t at = i % HND_DEAD_REISSUES * wave;
-        void *dead = subject->dead ? hnd_subject_at(subject, subject->dead, at) : NULL;
-        going = hnd_subject_replace(subject, stage->aged + i * wave, wave, dead);
+    for (size_t i = 0; i < AGEING_TURNS; i++) {
+        for (size_t at = 0; going && at < turn; at += HND_BATCH) {
+            /* Later turns overwrite earlier ones, which leaves the last few. */
+            size_t grave = i % HND_DEAD_REISSUES * turn + at;
+            void *dead = subject->dead ? hnd_subject_at(subject, subject->dead, grave) : NULL;
+            going = hnd_subject_replace(subject, stage->aged + i * turn + at,
+                                        hnd_next_batch(at, turn), dead);
+        }
     }
     if (!going)
         hnd_subject_release(subject);

@@ -32,9 +32,9 @@ typedef struct {
     bool wants_dead_handles;
     hnd_stopwatch watch;
 
-    /* Every place once, in random order. */
+    /* Every place once. hnd_stage_shuffle makes the order random. */
     uint32_t *shuffled;
-    /* The places that ageing replaces, wave after wave. */
+    /* The places that ageing replaces, turn after turn. */
     uint32_t *aged;
     /* The current slice's places, and one subject's handles for them. Twice HND_STREAM long. */
     uint32_t *stream;
@@ -51,6 +51,7 @@ typedef struct {
 
 void hnd_stage_begin(hnd_stage *stage);
 void hnd_stage_end(hnd_stage *stage);
+void hnd_stage_shuffle(hnd_stage *stage);
 
 /* Every place once, oldest object first, in a pool that has just been aged. The caller frees it. */
 uint32_t *hnd_stage_birth_order(const hnd_stage *stage);
@@ -59,7 +60,8 @@ uint32_t *hnd_stage_birth_order(const hnd_stage *stage);
 uint32_t hnd_stage_dead_count(const hnd_stage *stage);
 enum { HND_DEAD_REISSUES = 4 };
 
-/* Unless the subject has one already: fills a pool, then replaces a random eighth of it 8 times. */
+/* Unless the subject has one already: fills a pool, then in each of 8 turns replaces a random
+   eighth of it (at most 256K objects), in waves of HND_BATCH. */
 void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject);
 
 /* The places, from `first` on, that a warming pass goes through: all of them, up to a million. */

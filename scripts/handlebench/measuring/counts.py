@@ -1,18 +1,16 @@
 """Instructions and cache misses per operation: simulated, and from hardware where it is granted."""
 
-import os
 import shutil
 import statistics
 import tempfile
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from handlebench import terminal
 from handlebench.errors import MissingTool
 from handlebench.measuring import bench
-from handlebench.measuring.session import Session, stage_title
+from handlebench.measuring.session import Session, side_by_side, stage_title
 from handlebench.results import TWIN, Contender, Key, Stage
 from handlebench.tools import callgrind, google_benchmark
 
@@ -24,7 +22,6 @@ _SIMULATED = {
 # The simulator is up to 45 times slower, so large pools get only the chief workloads.
 _LARGE = 1 << 17
 _CHIEF = ("resolve-random", "churn")
-_MOST_AT_ONCE = 4
 
 
 def _worth_simulating(stage: Stage) -> Stage:
@@ -66,16 +63,12 @@ def _simulate_stage(session: Session, stage: Stage, name: str) -> None:
         return _simulate_one(session, job, f"{name}-{session.results.contenders.index(contender)}")
 
     contenders = _contenders(session, stage)
-    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
-    try:
-        for each, outcome in zip(contenders, pool.map(simulate_one, contenders), strict=True):
-            if isinstance(outcome, str):
-                for key in session.cells(each, stage):
-                    session.skip(key._replace(metric="simulated_instructions"), outcome)
-            else:
-                session.results.facts.update(outcome)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for each, outcome in zip(contenders, side_by_side(simulate_one, contenders), strict=True):
+        if isinstance(outcome, str):
+            for key in session.cells(each, stage):
+                session.skip(key._replace(metric="simulated_instructions"), outcome)
+        else:
+            session.results.facts.update(outcome)
 
 
 def simulate(session: Session) -> None:

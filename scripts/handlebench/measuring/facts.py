@@ -1,5 +1,6 @@
 """What is measured on one implementation at a time: memory, tail latency and wear."""
 
+import functools
 import json
 import random
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from typing import Any
 from handlebench import paths, processes, scenario, terminal, wear
 from handlebench.errors import BadInput
 from handlebench.implementations import Implementation
-from handlebench.measuring.session import Session, cause_of_death, stage_title
+from handlebench.measuring.session import Session, cause_of_death, side_by_side, stage_title
 from handlebench.results import CONTROLS, Contender, Key, Stage
 
 _LATENCY_ROUNDS, _LARGE_LATENCY_ROUNDS, _LARGE = 6, 3, 1 << 17
@@ -37,7 +38,7 @@ def footprint(spec: str, size: int) -> float:
 
 
 def _figures(
-    session: Session, kind: str, contender: Contender, stage: Stage, seed: int
+    session: Session, kind: str, stage: Stage, seed: int, contender: Contender
 ) -> dict[Key, float]:
     cells = [Key(contender.name, w, mode, stage.size, metric) for w, mode, metric in _CELLS[kind]]
     if cells[0] in session.results.skipped:
@@ -68,9 +69,9 @@ def measure_memory(session: Session) -> None:
         if session.is_done(job := session.job_name(stage, "memory")):
             continue
         terminal.progress(f"memory at {stage_title(stage)}", index + 1, len(stages))
-        for each in _subjects(session):
-            for key, value in _figures(session, "memory", each, stage, session.seed(job)).items():
-                session.results.facts[key] = float(f"{value:.6g}")
+        measure = functools.partial(_figures, session, "memory", stage, session.seed(job))
+        for figures in side_by_side(measure, _subjects(session)):
+            session.results.facts.update({key: float(f"{v:.6g}") for key, v in figures.items()})
         session.save(job)
 
 
@@ -85,7 +86,7 @@ def measure_latency(session: Session) -> None:
             subjects, seed = _subjects(session), session.seed(job)
             random.Random(seed).shuffle(subjects)
             for each in subjects:
-                for key, value in _figures(session, "latency", each, stage, seed).items():
+                for key, value in _figures(session, "latency", stage, seed, each).items():
                     session.results.record(key, number, max(value, 1))
             session.save(job)
 

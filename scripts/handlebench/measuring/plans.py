@@ -23,10 +23,11 @@ _USUAL_CACHES = [Cache(1, 32 << 10, 8, 64), Cache(2, 512 << 10, 8, 64), Cache(3,
 # A table takes from 4 to about 32 bytes an object, depending on the strategy.
 _DENSEST, _WIDEST = 4, 32
 # Beyond these, a default run would outgrow its time on a machine with a very large last level.
-_LARGEST_DETAILED, _LARGEST_DEFAULT = 1 << 20, 1 << 24
+_LARGEST_INSIDE, _LARGEST_PAST = 1 << 19, 1 << 24
+_LARGEST_DETAILED = 1 << 20
 _SMALLEST_SWEPT = 1 << 10
 _AT_EVERY_SIZE = ["resolve-random", "resolve-chain", "churn"]
-_PAST_THE_CACHES = ["resolve-random", "resolve-stale", "resolve-chain", "churn"]
+_PAST_THE_CACHES = ["resolve-random", "resolve-stale", "churn"]
 _PROBE_SIZE = 1 << 14
 
 
@@ -51,8 +52,8 @@ def known_workloads(names: Sequence[str]) -> list[str]:
 def default_stages(caches: Sequence[Cache]) -> list[Stage]:
     """A size at which even a wide table fits each level, and one at which no table fits."""
     caches = caches or _USUAL_CACHES
-    sizes = {min(_power_of_two_below(c.bytes // _WIDEST), _LARGEST_DETAILED) for c in caches}
-    past = min(_whole_millions(3 * caches[-1].bytes // (2 * _DENSEST)), _LARGEST_DEFAULT)
+    sizes = {min(_power_of_two_below(c.bytes // _WIDEST), _LARGEST_INSIDE) for c in caches}
+    past = min(_whole_millions(3 * caches[-1].bytes // (2 * _DENSEST)), _LARGEST_PAST)
     stages = [Stage(size, WARM, measures=DETAILS) for size in sorted(sizes)]
     return [*stages, Stage(past, ["resolve-random"], measures=["counts"])]
 

@@ -6,12 +6,18 @@ import os
 import shutil
 import signal
 import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from handlebench import metrics, processes, results, terminal
 from handlebench.results import FLOOR, TIME, Contender, Key, Results, Stage
 
 _HUGE_PAGES = "glibc.malloc.hugetlb=1"
+_MOST_AT_ONCE = 4
+
+Outcome = TypeVar("Outcome")
 
 
 class Session:
@@ -107,11 +113,24 @@ class Session:
         return "-".join([name, *map(str, parts)])
 
 
+def side_by_side(
+    work: Callable[[Contender], Outcome], contenders: Sequence[Contender]
+) -> list[Outcome]:
+    """For what is counted, never for what is timed."""
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
+    try:
+        return list(pool.map(work, contenders))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def stage_title(stage: Stage) -> str:
     return stage.workloads[0] if stage.trace else f"{metrics.size_text(stage.size)} objects"
 
 
 def cause_of_death(done: processes.Completed) -> str:
+    if done.returncode == -signal.SIGINT:
+        raise KeyboardInterrupt
     if done.returncode == -signal.SIGALRM:
         return "hung, or was too slow to wait for"
     return processes.why_it_failed(done)

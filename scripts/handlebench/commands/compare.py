@@ -1,0 +1,219 @@
+"""handlebench compare"""
+
+import argparse
+import dataclasses
+import importlib.util
+import secrets
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+from handlebench import (
+    files,
+    gate,
+    implementations,
+    measuring,
+    metrics,
+    options,
+    paths,
+    peers,
+    report,
+    scenario,
+    terminal,
+    traces,
+)
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, MissingTool
+from handlebench.implementations import Implementation
+from handlebench.measuring import machine, plans
+from handlebench.measuring.session import Session
+from handlebench.results import Plan, Stage
+
+SUMMARY = "Check the implementations, measure them, and write a report."
+EXAMPLE = "handlebench compare --impl mine.c --impl bitmap --workload churn --size 64K"
+
+_DEFAULT_IMPLS = ["ids", "generational", "bitmap", "packed-simd"]
+_DEFAULT_BASELINE = "generational"
+_MODES = ["single", "batch"]
+_FRAME_OPTIONS = ("spawns", "lookups", "payload", "lifetime")
+# Seconds, after which unclear cells get no more rounds. Each leaves time to draw the report.
+_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 200, 90, 50 * 60
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    implementations.add_arguments(parser)
+    add = parser.add_argument_group("what to measure").add_argument
+    add("--full", action="store_true", help="all that is built, over a sweep of sizes; up to 1 h")
+    add("--baseline", metavar="NAME", help=f"ratios are over this one ({_DEFAULT_BASELINE})")
+    workloads = ", ".join([*metrics.WORKLOADS, "trace:NAME"])
+    add("--workload", action="append", default=[], metavar="NAME", help=f"{workloads}; repeats")
+    size = options.whole(1, plans.MAX_SIZE)
+    add("--size", action="append", default=[], type=size, metavar="N", help="live objects; repeats")
+    add("--mode", action="append", choices=_MODES, help="only this mode")
+    add(
+        "--trace",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="repeats; - is stdin",
+    )
+    add("--scenario", type=Path, metavar="FILE", help="measure this TOML scenario, and advise")
+    add("--time-only", action="store_true", help="no memory, latency, counts, hyperfine or wear")
+    traces.add_arguments(parser)
+
+    add = parser.add_argument_group("the frame workload").add_argument
+    a_frame = options.whole(0, plans.MOST_A_FRAME)
+    add("--spawns", type=a_frame, metavar="N", help="a frame (a 64th of the size, up to 1K)")
+    add("--lookups", type=a_frame, metavar="N", help="a frame (8 for each default spawn)")
+    add("--payload", type=options.whole(1, 1 << 16), metavar="BYTES", help="of each body (64)")
+    add("--lifetime", choices=scenario.LIFETIMES, help="who dies (uniform)")
+
+    add = parser.add_argument_group("method").add_argument
+    percent = options.real(0, 1000)
+    add("--fail-if-slower", type=percent, metavar="PERCENT", help="exit 1 on such a slowdown")
+    add("--margin", type=percent, default=5, metavar="PERCENT", help="a smaller gap is 'same' (5)")
+    add(
+        "--rounds", type=options.whole(2, 1000), metavar="N", help="exactly N (12, more if unclear)"
+    )
+    add("--budget", type=options.real(0, 1e7), metavar="SECONDS", help="no extra rounds after this")
+    add("--seed", type=options.seed, metavar="N", help="of the operations and their order")
+    add("--huge-pages", action="store_true", help="have malloc ask for huge pages, for every pool")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--out", type=Path, metavar="DIR", help="a new or empty folder")
+    add(
+        "--resume",
+        type=Path,
+        metavar="DIR",
+        help="finish an interrupted run; takes no other option",
+    )
+
+
+def _choose(arguments: argparse.Namespace) -> tuple[list[Implementation], str]:
+    """The implementations, with the baseline among them, and its name."""
+    defaults = _DEFAULT_IMPLS
+    if arguments.full or arguments.scenario:
+        defaults = [each.name for each in implementations.describe([])]
+        defaults += peers.built() if arguments.full else []
+    chosen = implementations.resolve(arguments, "timed", defaults)
+    measuring.refuse_reserved_names(chosen)
+    baseline = arguments.baseline or _DEFAULT_BASELINE
+    names = [each.name for each in chosen]
+    if baseline not in names:
+        if baseline not in [path.stem for path in paths.MODULES.glob("*.so")]:
+            raise BadInput(f"--baseline {baseline} is not built in, nor one of {', '.join(names)}")
+        chosen += implementations.describe([baseline])
+    if arguments.fail_if_slower is not None and len(chosen) < 2:
+        raise BadInput("--fail-if-slower needs an --impl besides the baseline")
+    return chosen, baseline
+
+
+def _trace_stages(arguments: argparse.Namespace, staging: Path) -> list[Stage]:
+    named = [name for name in arguments.workload if name.startswith(metrics.TRACE_PREFIX)]
+    narrowed = arguments.workload or arguments.size or arguments.trace
+    if narrowed or arguments.fail_if_slower is not None:
+        given = {plans.trace_workload(path) for path in arguments.trace}
+        shipped = {plans.trace_workload(path): path for path in traces.shipped()}
+        for name in set(named) - given - set(shipped):
+            raise BadInput(f"there is no {name}: give --trace FILE, or use {', '.join(shipped)}")
+        sources = [path for name, path in shipped.items() if name in set(named) - given]
+    else:
+        sources = traces.shipped()
+    return [plans.trace_stage(path, staging, arguments) for path in [*sources, *arguments.trace]]
+
+
+def _synthetic_stages(arguments: argparse.Namespace) -> list[Stage]:
+    names = [name for name in arguments.workload if not name.startswith(metrics.TRACE_PREFIX)]
+    workloads = plans.known_workloads(names)
+    if not (workloads or arguments.size) and (arguments.trace or arguments.workload):
+        return []
+    if arguments.size:
+        workloads = workloads or (list(metrics.WORKLOADS) if arguments.full else plans.WARM)
+        sizes = sorted(set(arguments.size))
+        return [Stage(size, workloads, measures=plans.DETAILS) for size in sizes]
+    stages = (plans.full_stages if arguments.full else plans.default_stages)(machine.caches())
+    if arguments.fail_if_slower is not None and not arguments.full:
+        stages = stages[:-1]
+    return plans.narrowed(stages, workloads) if workloads else stages
+
+
+def _budget(arguments: argparse.Namespace) -> float:
+    if arguments.budget is not None or arguments.rounds:
+        return float(arguments.budget or 0)
+    if arguments.full:
+        return _FULL_BUDGET
+    return _BUDGET if arguments.fail_if_slower is None else _GATE_BUDGET
+
+
+def _plan(
+    arguments: argparse.Namespace, baseline: str, wanted: scenario.Scenario | None, staging: Path
+) -> Plan:
+    seed = secrets.randbits(32) if arguments.seed is None else arguments.seed
+    frame = {name: value for name in _FRAME_OPTIONS if (value := vars(arguments)[name]) is not None}
+    if wanted:
+        if frame or arguments.size or arguments.workload or arguments.trace or arguments.time_only:
+            raise BadInput("--scenario decides the size, the workload and the measures by itself")
+        plan = plans.for_scenario(wanted, baseline, seed, staging)
+    else:
+        stages = [*_synthetic_stages(arguments), *_trace_stages(arguments, staging)]
+        plan = Plan(stages, baseline, seed, frame=frame)
+        plan.wear = not (arguments.workload or arguments.size or arguments.trace)
+    plan.modes = [mode for mode in _MODES if mode in (arguments.mode or _MODES)]
+    plan.rounds = arguments.rounds or plan.rounds
+    plan.margin = arguments.margin / 100
+    plan.budget_seconds = _budget(arguments)
+    plan.huge_pages = arguments.huge_pages
+    if arguments.fail_if_slower is not None:
+        plan.gate = arguments.fail_if_slower / 100
+    if not wanted and (arguments.time_only or plan.gate is not None):
+        kept = [] if arguments.time_only else ["memory"]
+        plan.wear = False
+        for stage in plan.stages:
+            stage.measures = [measure for measure in stage.measures if measure in kept]
+    plans.settle(plan)
+    return plan
+
+
+def _start(arguments: argparse.Namespace) -> Session:
+    """All input is judged before the run's folder is made."""
+    paths.program("hnd-bench")
+    files.refuse_used_folder(arguments.out)
+    wanted = scenario.load(arguments.scenario) if arguments.scenario else None
+    chosen, baseline = _choose(arguments)
+    with tempfile.TemporaryDirectory(dir=paths.cache("staging")) as staging:
+        plan = _plan(arguments, baseline, wanted, Path(staging))
+        plans.fit_in_memory(plan, chosen, bool(arguments.size or arguments.trace or wanted))
+        folder = files.new_output_folder(arguments.out, "compare")
+        for kept in Path(staging).iterdir():
+            shutil.move(kept, folder)
+    stored = dataclasses.asdict(wanted) if wanted else None
+    session = measuring.start(plan, chosen, folder, arguments.argv, stored)
+    session.results.failures += implementations.load_findings(arguments).values()
+    return session
+
+
+def _resume(arguments: argparse.Namespace) -> Session:
+    if sum(word.startswith("--") for word in arguments.argv) > 1:
+        raise BadInput("--resume takes no other option: the run's own plan decides")
+    return measuring.reopen(arguments.resume)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for module in ("scipy", "matplotlib", "jinja2"):
+        if not importlib.util.find_spec(module):
+            raise MissingTool(f"compare needs the Python package {module}")
+    session = _resume(arguments) if arguments.resume else _start(arguments)
+    try:
+        results = measuring.finish(session)
+    except (KeyboardInterrupt, OSError, BadInput):
+        resume = shlex.join([paths.command(), "compare", "--resume", str(session.folder)])
+        terminal.say(f"The finished rounds are saved. To go on: {resume}")
+        raise
+    report.write(results, session.folder)
+    print(report.terminal_text(results))
+    judgement = gate.judge(results)
+    if judgement:
+        print("\n" + "\n".join(gate.explain(judgement)))
+    print(f"\nReport: {session.folder / 'report.html'}")
+    return EXIT_FINDING if results.failures or (judgement and judgement.slower) else EXIT_OK

@@ -4,13 +4,13 @@ import random
 import re
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from xml.etree import ElementTree
 
 import pytest
 from invented_runs import HOSTILE, invent
 
-from handlebench import analysis, paths, report, results
+from handlebench import advice, analysis, implementations, paths, report, results, scenario, wear
 from handlebench.report import document, markdown, page, spreadsheet, styles, wording
 from handlebench.report.run import Case, Run
 from handlebench.report.sections import findings, record
@@ -104,7 +104,7 @@ def test_the_winner_comes_from_the_figures_and_is_never_a_control():
 
 
 def test_no_winner_is_named_without_evidence():
-    assert "are level" in standing({"a": 1, "b": 1.01}, noise=0.002)
+    assert "is level with" in standing({"a": 1, "b": 1.01}, noise=0.002)
     assert "cannot separate" in standing({"a": 1, "b": 1.2}, noise=0.5)
     equals = dict.fromkeys("abcd", 1)
     said = [standing(equals, noise=0.2, seed=seed, facts=False) for seed in range(100)]
@@ -186,7 +186,7 @@ def test_every_implementation_looks_different():
 @pytest.mark.parametrize("costs", [dict(list(MANY.items())[:4]), MANY])
 def test_terminal_text_fits_and_names_everyone(costs):
     text = report.terminal_text(invent(costs, sizes=[1 << n for n in range(9, 24, 2)]))
-    assert max(map(len, text.splitlines())) <= 100
+    assert max(map(len, text.splitlines())) <= 104
     assert all(name in text for name in [*costs, "floor", "twin"])
 
 
@@ -256,3 +256,21 @@ def test_bad_runs_get_one_line_and_change_nothing(handlebench, tmp_path):
     for folder in (tmp_path / "absent", tmp_path, damaged):
         assert len(handlebench("report", folder, code=2).stderr.splitlines()) == 1
     assert len(contents(tmp_path)) == 1
+
+
+def test_a_scenario_puts_its_advice_first_and_shows_wear():
+    costs = {"ids": 3, "bitmap": 2, "index": 1}
+    load = scenario.Scenario("arena", 1024, 1280, 600, 6000, 10, 100, needs=scenario.Needs(True))
+    run = invent(costs, sizes=[1024], workloads=["frame"])
+    run.scenario = asdict(load)
+    assert "no advice yet" in summary(run)
+    impls = implementations.describe(list(costs))
+    for impl in impls:
+        run.contender(impl.name).declaration = impl.declaration
+    run.wear = wear.measure(impls, load, spawns=20_000)
+    advised = advice.advise(run)
+    top, rest = summary(run).split("## Findings")
+    said = [*advised["recommendation"], *advised["needs"], *advised["ruled_out"]["index"]]
+    assert all(markdown.escape(sentence) in top for sentence in said)
+    assert all(markdown.escape(table["title"]) in rest for table in wear.tables(run.wear))
+    assert "Recommendation\nbitmap" in report.terminal_text(run)

@@ -93,17 +93,19 @@ def _draw_axes(axes: Any, chart: Chart, everything: list[Point]) -> None:
     axes.grid(axis="y", color=_GRID, linewidth=0.7)
     axes.set_axisbelow(True)
     for label, objects in chart.caches:
-        if left < (x := math.log2(objects)) < right:
+        if len(sizes) > 1 and left < (x := math.log2(objects)) < right:
             axes.axvline(x, color=_FAINT, linewidth=0.7, linestyle=(0, (4, 4)), zorder=1)
             place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
             axes.text(x, 1.005, label, color=_FAINT, fontsize=7.5, **place)
 
 
 def _draw_series(axes: Any, chart: Chart, styles: dict[str, Style], one_size: bool) -> None:
+    """Series stand a little apart so that each whisker shows, and well apart with only one size."""
+    left, right = axes.get_xlim()
+    step = (0.6 if one_size else 0.03) * (right - left) / max(len(chart.series), 6)
     for index, (impl, points) in enumerate(chart.series.items()):
         style = styles[impl]
-        # With one size there are no lines, and the markers would hide each other.
-        shift = 0.8 * ((index + 0.5) / len(chart.series) - 0.5) if one_size else 0
+        shift = step * (index - (len(chart.series) - 1) / 2)
         xs = [math.log2(point.size) + shift for point in points]
         whiskers = [
             corner
@@ -137,9 +139,9 @@ def _figure(title: str, rows: dict[str, list[Chart]], all_styles: dict[str, Styl
     everything = [point for chart in charts for points in chart.series.values() for point in points]
     styles = {n: style for n, style in all_styles.items() if any(n in c.series for c in charts)}
     labels = [f"{n} (control)" if s.control else n[:_LONGEST_LABEL] for n, s in styles.items()]
-    columns = max(1, min(6, 140 // (max(map(len, labels)) + 9)))
+    legend_rows = math.ceil(len(labels) / max(1, 150 // (max(map(len, labels)) + 9)))
     row_height = _ABOVE + _PANEL + _BELOW
-    height = _HEAD + len(rows) * row_height + math.ceil(len(labels) / columns) * _LEGEND_ROW + 0.15
+    height = _HEAD + len(rows) * row_height + legend_rows * _LEGEND_ROW + 0.15
     figure = Figure(figsize=(_WIDTH, height), facecolor=_PAPER)
 
     def write(y: float, text: str, **look: Any) -> None:
@@ -157,9 +159,11 @@ def _figure(title: str, rows: dict[str, list[Chart]], all_styles: dict[str, Styl
             axes.set_title(_plain(chart.title), loc="left", fontsize=9.5, y=1, pad=14)
             _draw_axes(axes, chart, everything)
             _draw_series(axes, chart, styles, len({point.size for point in everything}) == 1)
-        note = textwrap.wrap(f"{row[-1].note} {run}.", 165, max_lines=3)
+        note = textwrap.wrap(
+            f"{run}. Whiskers are intervals across rounds. {row[-1].note}", 165, max_lines=3
+        )
         write(bottom - 0.48, "\n".join(map(_plain, note)), fontsize=7.5, color=_FAINT)
-    _draw_legend(figure, styles, labels, columns)
+    _draw_legend(figure, styles, labels, math.ceil(len(labels) / legend_rows))
     return figure
 
 

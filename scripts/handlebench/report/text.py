@@ -8,6 +8,8 @@ from handlebench.report.blocks import Block, Choice, Items, Section, Table, Text
 from handlebench.report.wording import printable
 
 WIDTH = 100
+_SLACK = 4
+"""A table this much too wide is better left whole."""
 _GAP = "  "
 _COLOURS = {"faster": "green", "slower": "red", "warning": "yellow"}
 
@@ -27,7 +29,7 @@ def _column(table: Table, index: int) -> tuple[int, list[str], list[str]]:
         texts = [text.ljust(longest) for text in texts]
     else:
         texts = [
-            f"{text:>{longest}} {printable(cell.detail)}".rstrip()
+            f"{text:>{longest}} {printable(cell.detail).replace(', ', ' ')}".rstrip()
             for text, cell in zip(texts, cells, strict=True)
         ]
     group = table.groups[index] if table.groups else ""
@@ -60,7 +62,7 @@ def _table(table: Table) -> str:
     grids = [[first]]
     for column in others:
         taken = sum(width + len(_GAP) for width, _, _ in grids[-1])
-        if len(grids[-1]) > 1 and taken + column[0] > WIDTH:
+        if len(grids[-1]) > 1 and taken + column[0] > WIDTH + _SLACK * (column is others[-1]):
             grids.append([first])
         grids[-1].append(column)
     return "\n".join(filter(None, [_wrapped(table.title), *map(_grid, grids)]))

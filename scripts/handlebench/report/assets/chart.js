@@ -42,6 +42,7 @@ function extentOf(points) {
   const low = least(({ shown: [value, bound] }) => Math.max(bound ?? value, value / WHISKER_REACH));
   const high = most(({ shown: [value, , bound] }) => Math.min(bound ?? value, value * WHISKER_REACH));
   return {
+    oneSize: points.every((point) => point.size === points[0].size),
     x: [least((point) => point.size) / 1.4, most((point) => point.size) * 1.4],
     y: [low / 1.15, high * 1.15],
   };
@@ -84,8 +85,9 @@ class Chart {
     const y = logScale(extent.y, box.bottom, box.top);
     this.drawValueAxis(box, y, extent.y);
     this.drawSizeAxis(box, x);
+    if (!extent.oneSize) this.drawCaches(box, x);
     this.cursor = addSvg(this.svg, "path", { class: "cursor", d: `M0 ${box.top}V${box.bottom}`, visibility: "hidden" });
-    this.drawSeries(box, x, (value) => Math.min(box.bottom, Math.max(box.top, y(value))));
+    this.drawSeries(box, extent.oneSize, x, (value) => Math.min(box.bottom, Math.max(box.top, y(value))));
   }
 
   drawValueAxis(box, y, range) {
@@ -112,16 +114,21 @@ class Chart {
       centred(last, box.bottom + 16, text);
     }
     centred((box.left + box.right) / 2, box.bottom + 33, this.data.xTitle);
-    for (const [label, objects] of this.data.caches.filter(([, objects]) => inside(objects))) {
-      addSvg(this.svg, "path", { class: "cache", d: `M${x(objects)} ${box.top}V${box.bottom}` });
-      centred(Math.min(x(objects), box.right - 20), box.top - 5, label);
+  }
+
+  drawCaches(box, x) {
+    for (const [label, objects] of this.data.caches) {
+      const at = x(objects);
+      if (at <= box.left || at >= box.right) continue;
+      addSvg(this.svg, "path", { class: "cache", d: `M${at} ${box.top}V${box.bottom}` });
+      addSvg(this.svg, "text", { x: Math.min(at, box.right - 20), y: box.top - 5, "text-anchor": "middle" }, label);
     }
   }
 
-  drawSeries(box, x, y) {
+  drawSeries(box, oneSize, x, y) {
     const impls = [...new Set(this.points.map((point) => point.impl))];
-    // With one size there are no lines, and the markers would hide each other.
-    const fan = this.data.sizes.length === 1 ? Math.min(24, (box.right - box.left) / 2 / impls.length) : 0;
+    // Series stand a little apart so that each whisker shows, and well apart with only one size.
+    const fan = ((oneSize ? 0.6 : 0.03) * (box.right - box.left)) / Math.max(impls.length, 6);
     for (const impl of [...impls].reverse()) {
       const points = this.points.filter((point) => point.impl === impl);
       for (const point of points) {

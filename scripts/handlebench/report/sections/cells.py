@@ -23,7 +23,7 @@ def name(run: Run, impl: str) -> Cell:
 
 
 def _timing(run: Run, figure: Figure) -> Cell:
-    text = wording.number(figure.value.value)
+    text = wording.number(float(f"{figure.value.value:.3g}"))
     hint = f"{wording.span(figure.value)}, {wording.counted(figure.rounds, 'round')}"
     if figure.key.impl == run.baseline or figure.key.metric == _CLOCK or not figure.ratio:
         return Cell(text, hint=hint)

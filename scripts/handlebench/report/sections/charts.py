@@ -32,6 +32,8 @@ def _points(run: Run, impl: str, cases: list[Case], metric: str) -> list[Point]:
 def cache_note(run: Run) -> str:
     if not run.results.machine.caches:
         return "This machine's cache sizes are unknown."
+    if len({case.size for case in run.cases if not case.is_trace}) == 1:
+        return "With one size, the points are spread sideways and no cache levels are marked."
     per_object, measured = run.bytes_per_object()
     whose = f"as measured for {run.baseline}" if measured else "an assumed figure"
     return (

@@ -9,13 +9,16 @@ _PROSE = 40
 
 
 def _table(run: Run, table: tabular.Table) -> Table:
-    rows, impl = [], ""
+    merged: list[list[str]] = []
     for row in table["rows"]:
-        # A row without a name continues the one above.
-        impl = row[0] or impl
-        named = table["header"][0] == "implementation" and impl in run.names
-        rows.append(Row([Cell(text) for text in row], impl if named else ""))
-    prose = any(len(text) > _PROSE for row in table["rows"] for text in row[1:])
+        if merged and not row[0] and len(row) == 2:
+            # A row without a name continues the one above.
+            merged[-1][1] += f"; {row[1]}"
+        else:
+            merged.append(list(row))
+    named = run.names if table["header"][0] == "implementation" else []
+    rows = [Row(list(map(Cell, row)), row[0] if row[0] in named else "") for row in merged]
+    prose = any(len(text) > _PROSE for row in merged for text in row[1:])
     left = len(table["header"]) if prose else 1
     return Table(table["title"], table["header"], rows, table["note"], left=left)
 

@@ -80,11 +80,11 @@ def standing(run: Run, case: Case) -> str | None:
             f"{leader} is fastest, at {time}; the next, {impl}, takes "
             f"{wording.times(ratio.value)} as long ({wording.span(ratio)})"
         )
-    tied = wording.listed([leader, *(_with_caveat(run, impl, case) for impl in close)], _NAMED)
+    tied = wording.listed([_with_caveat(run, impl, case) for impl in close], _NAMED)
     if set(close.values()) == {"same"}:
-        sentence = f"{tied} are level, at about {time}"
+        sentence = f"{leader}, at {time}, is level with {tied}"
     else:
-        sentence = f"this run cannot separate {tied}"
+        sentence = f"this run cannot separate {leader}, at {time}, from {tied}"
     if behind:
         impl, ratio = list(behind.items())[-1]
         sentence += (

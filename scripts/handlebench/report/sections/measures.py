@@ -92,7 +92,7 @@ def _miss_charts(run: Run) -> list[Block]:
             title = f"{_CHARTED_WORKLOAD}, {cases[0].mode}: {metrics.describe(metric).title}"
             drawn.append(charts.against_size(run, title, cases, metric))
     drawn = [chart for chart in drawn if chart.series]
-    note = f"The charts leave out counts below {charts.SMALLEST}. {charts.cache_note(run)}"
+    note = f"The charts are logarithmic, and leave out counts below {charts.SMALLEST}."
     return [Charts(drawn), Text(note, "note")] if drawn else []
 
 

@@ -9,20 +9,21 @@ from handlebench.report.blocks import Block, Cell, Detail, Items, Row, Section, 
 from handlebench.report.run import Run
 from handlebench.report.sections import cells
 
+_COUNTS = {"programs": "programs", "operations": "operations", "most_live": "most alive"}
 _STATES = {"held": "good", "broken": "bad", "not reached": "unclear", "not promised": "quiet"}
 
 
 def _coverage(run: Run, impl: str, check: dict[str, Any]) -> Row:
-    outcome = Cell("passed", tone="good") if check["passed"] else Cell("failed", tone="bad")
-    alias = check.get("first_alias")
-    seen = f"a dead handle resolved again at reuse {alias:,}" if alias else ""
+    cut = f"{check['cut_short']:,} cut short" if check.get("cut_short") else ""
+    outcome = Cell("passed", cut, "good") if check["passed"] else Cell("failed", tone="bad")
     states = check.get("promises", {})
     unreached = [promise for promise, state in states.items() if state == "not reached"]
-    counts = [Cell(f"{check.get(what, 0):,}") for what in ("programs", "operations")]
     said = [
-        Cell(check.get("horizon") or "-", seen),
+        Cell(check.get("horizon") or "-"),
         Cell(", ".join(unreached), tone="unclear") if unreached else cells.NOTHING,
+        Cell(str(list(states.values()).count("held"))),
     ]
+    counts = [Cell(f"{check[key]:,}") if key in check else cells.NOTHING for key in _COUNTS]
     return Row([cells.name(run, impl), outcome, *said, *counts], impl)
 
 
@@ -34,16 +35,17 @@ def _promises(run: Run, checks: dict[str, dict[str, Any]]) -> Table:
         words = (each.get(promise, "-") for promise in promises)
         shown = [Cell(word, tone=_STATES.get(word, "quiet")) for word in words]
         rows.append(Row([cells.name(run, impl), *shown], impl))
-    return Table("Each promise", ["", *promises], rows, left=len(promises) + 1)
+    return Table("", ["", *promises], rows, left=len(promises) + 1)
 
 
 def checker(run: Run) -> Section:
     checks = {each.name: each.check for each in run.results.contenders if each.check}
-    header = ["", "check", "dead handles", "promises not reached", "programs", "operations"]
+    header = ["", "check", "dead handles", "promises not reached", "held", *_COUNTS.values()]
     rows = [_coverage(run, impl, check) for impl, check in checks.items()]
     blocks: list[Block] = []
     if checks:
-        blocks += [Table("", header, rows, left=4), _promises(run, checks)]
+        matrix: list[Block] = [_promises(run, checks)]
+        blocks += [Table("", header, rows, left=4), Detail("Each promise", matrix, matrix)]
     for impl, check in checks.items():
         if check.get("finding"):
             shown: list[Block] = [Text(str(check["finding"]), "code")]

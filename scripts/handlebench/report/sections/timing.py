@@ -19,7 +19,7 @@ _MODES = {"single": "single: a call per operation", "batch": "batch: 256 handles
 def how_to_read(run: Run) -> str:
     margin = wording.percent(run.results.plan.margin)
     return (
-        f"Times are nanoseconds per operation, with their ratio to {run.baseline}'s. Faster or "
+        f"Times are nanoseconds per operation, with the ratio to {run.baseline}. Faster or "
         f"slower means that the ratio's whole interval is more than {margin} from 1, same that "
         "all of it is within that, and unclear that the rounds do not settle it."
     )
@@ -92,9 +92,8 @@ def _workload(run: Run, workload: str) -> Section:
 def sections(run: Run) -> list[Section]:
     if not run.workloads():
         return []
-    notes = [Text(how_to_read(run), "note"), Text(charts.cache_note(run), "note")]
     intro = "Both axes are logarithmic, and lower is better. Whiskers are intervals across rounds."
-    head = Section(TITLE, [*notes, *like_with_like(run)], intro)
+    head = Section(TITLE, [Text(charts.cache_note(run), "note"), *like_with_like(run)], intro)
     return [head, *(_workload(run, workload) for workload in run.workloads())]
 
 

@@ -28,8 +28,8 @@ endif()
 hnd_add_library(hnd_workloads
     measures/caches.c measures/footprint.c measures/latency.c measures/memory.c measures/process.c
     measures/stopwatch.c workloads/chain.c workloads/churn.c workloads/fill.c workloads/frame.c
-    workloads/frame_script.c workloads/list.c workloads/resolve.c workloads/stage.c
-    workloads/subject.c workloads/trace.c workloads/workload.c round.c)
+    workloads/frame_script.c workloads/list.c workloads/resolve.c workloads/single_calls.c
+    workloads/stage.c workloads/subject.c workloads/trace.c workloads/workload.c round.c)
 hnd_compile_for_timing(hnd_workloads)
 # The harness has a loop for each handle width, and must not favour one. Aligned, each fits one
 # fetch block; and gcc's SLP vectoriser would pass 16-byte handles through the stack.

@@ -1,5 +1,7 @@
 #include "workloads/subject.h"
 
+#include "workloads/single_calls.h"
+
 #include <stdlib.h>
 
 bool hnd_subject_skip(hnd_subject *subject, const char *reason) {
@@ -60,22 +62,6 @@ void hnd_subject_release(hnd_subject *subject) {
     subject->handles = subject->dead = NULL;
 }
 
-static size_t create_singly(const hnd_subject *subject, void *handles, size_t n) {
-    hnd_status (*create)(void *, hnd_handle *) = subject->impl->create;
-    void *pool = subject->pool;
-    uint32_t width = subject->impl->handle_bytes;
-    size_t made = 0;
-    /* Copying a wide handle that was just stored in halves would stall, through no fault of its. */
-    if (width == sizeof(hnd_handle)) {
-        while (made < n && create(pool, (hnd_handle *)handles + made) == HND_OK)
-            made++;
-        return made;
-    }
-    for (hnd_handle handle; made < n && create(pool, &handle) == HND_OK; made++)
-        hnd_array_put(handles, width == 4 ? 4 : 8, made, handle);
-    return made;
-}
-
 bool hnd_subject_create(hnd_subject *subject, hnd_mode mode, void *handles, size_t n) {
     const hnd_impl *impl = subject->impl;
     size_t made = 0;
@@ -84,37 +70,30 @@ bool hnd_subject_create(hnd_subject *subject, hnd_mode mode, void *handles, size
             made += impl->create_many(subject->pool, hnd_subject_at(subject, handles, at),
                                       hnd_next_batch(at, n));
     else
-        made = create_singly(subject, handles, n);
+        made = hnd_single_calls_of(impl)->create(impl, subject->pool, handles, n);
     return made == n || hnd_subject_skip(subject, "it ran out of slots or memory");
 }
 
 bool hnd_subject_destroy(hnd_subject *subject, hnd_mode mode, const void *handles, size_t n) {
     const hnd_impl *impl = subject->impl;
-    hnd_status (*destroy)(void *, hnd_handle) = impl->destroy;
     void *pool = subject->pool;
-    uint32_t width = impl->handle_bytes;
     size_t destroyed = 0;
     if (mode == HND_MODE_BATCH && impl->destroy_many)
         for (size_t at = 0; at < n; at += HND_BATCH)
             destroyed += impl->destroy_many(pool, hnd_subject_at(subject, handles, at),
                                             hnd_next_batch(at, n));
     else
-        for (size_t i = 0; i < n; i++)
-            destroyed += destroy(pool, hnd_array_get(handles, width, i)) == HND_OK;
+        destroyed = hnd_single_calls_of(impl)->destroy(impl, pool, handles, n);
     return destroyed == n || hnd_subject_wrong(subject, "it refused to destroy a live handle");
 }
 
 void hnd_subject_resolve(const hnd_subject *subject, hnd_mode mode, const void *handles,
                          uint32_t *slots, size_t n) {
     const hnd_impl *impl = subject->impl;
-    uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve;
-    const void *pool = subject->pool;
-    uint32_t width = impl->handle_bytes;
     if (mode == HND_MODE_BATCH && impl->resolve_many)
-        impl->resolve_many(pool, handles, slots, n);
+        impl->resolve_many(subject->pool, handles, slots, n);
     else
-        for (size_t i = 0; i < n; i++)
-            slots[i] = resolve(pool, hnd_array_get(handles, width, i));
+        hnd_single_calls_of(impl)->resolve(impl, subject->pool, handles, slots, n);
 }
 
 uint32_t hnd_subject_sum(const hnd_subject *subject, hnd_mode mode, const void *handles, size_t n) {

@@ -46,7 +46,14 @@ def _timing(results: Results, key: Key) -> Figure:
     over = ratio(results, key, results.plan.baseline)
     verdict = intervals.verdict(over, results.plan.margin) if over else "unclear"
     count = sum(value is not None for value in values)
-    return Figure(key, intervals.geometric(values, results.plan.rounds), over, verdict, count)
+    own = intervals.geometric(values, results.plan.rounds)
+    if over:
+        # Trimming drops different rounds from each series. The paired ratio is the better estimate,
+        # so the value follows it, and a table never contradicts its own ratios.
+        base = results.rounds[key._replace(impl=results.plan.baseline)]
+        value = over.value * intervals.geometric(base, results.plan.rounds).value
+        own = Interval(value, min(own.low, value), max(own.high, value))
+    return Figure(key, own, over, verdict, count)
 
 
 def _fact(results: Results, key: Key) -> Figure:

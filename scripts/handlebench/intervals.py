@@ -2,11 +2,15 @@
 
 import functools
 import math
+import operator
 import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
 RISK = 0.05
+# The share of rounds left out at each end, once there are enough of them.
+_TRIMMED, _FEWEST_TRIMMED = 0.2, 8
+_POLISHES = 2
 
 Rounds = Sequence[float | None]
 
@@ -36,14 +40,29 @@ def risk_at(rounds: int, planned: int) -> float:
     return RISK / 2.0 ** (look + 1)
 
 
-def log_spread(values: Rounds) -> tuple[float, float, int]:
-    """The mean of the logarithms, its standard error, and how many values there are."""
-    logs = [math.log(value) for value in values if value is not None]
-    mean = statistics.fmean(logs)
-    if len(logs) < 2:
-        return mean, math.inf, len(logs)
-    variance = math.fsum((each - mean) ** 2 for each in logs) / (len(logs) - 1)
-    return mean, math.sqrt(variance / len(logs)), len(logs)
+class Spread(NamedTuple):
+    mean: float
+    error: float
+    freedom: int
+    count: int
+
+
+def log_spread(values: Rounds) -> Spread:
+    """The trimmed mean of the logarithms, with Tukey and McLaughlin's standard error.
+
+    On a shared machine a few rounds are far off, and would widen a plain t interval many times.
+    """
+    logs = sorted(math.log(value) for value in values if value is not None)
+    count = len(logs)
+    cut = int(_TRIMMED * count) if count >= _FEWEST_TRIMMED else 0
+    kept = logs[cut : count - cut]
+    if count < 2:
+        return Spread(kept[0], math.inf, 0, count)
+    clamped = [kept[0]] * cut + kept + [kept[-1]] * cut
+    centre = statistics.fmean(clamped)
+    squares = math.fsum((each - centre) ** 2 for each in clamped)
+    error = math.sqrt(squares / (len(kept) * (len(kept) - 1)))
+    return Spread(statistics.fmean(kept), error, len(kept) - 1, count)
 
 
 def _around(mean: float, error: float, freedom: int, risk: float) -> Interval:
@@ -53,10 +72,27 @@ def _around(mean: float, error: float, freedom: int, risk: float) -> Interval:
     return Interval(math.exp(mean), math.exp(mean - reach), math.exp(mean + reach))
 
 
+def typical_costs(slices: Sequence[Sequence[float]]) -> list[float]:
+    """One cost for each row, from a round's slices: rows are implementations, columns turns.
+
+    The machine's speed changes from one moment to the next, and the slices of a column ran side by
+    side. Tukey's median polish takes each column's share out before the rows are compared.
+    """
+    logs = [[math.log(cost) for cost in row] for row in slices]
+    rows = [statistics.median(row) for row in logs]
+    for _ in range(_POLISHES):
+        turns = [
+            statistics.median(cost - row for cost, row in zip(column, rows, strict=True))
+            for column in zip(*logs, strict=True)
+        ]
+        rows = [statistics.median(map(operator.sub, row, turns)) for row in logs]
+    return [math.exp(row + statistics.median(turns)) for row in rows]
+
+
 def geometric(values: Rounds, planned: int, cells: int = 1) -> Interval:
-    """The geometric mean with a t interval, which holds for `cells` such intervals at once."""
-    mean, error, count = log_spread(values)
-    return _around(mean, error, count - 1, risk_at(count, planned) / cells)
+    """The trimmed geometric mean with a t interval, which holds for `cells` such intervals at once."""
+    mean, error, freedom, count = log_spread(values)
+    return _around(mean, error, freedom, risk_at(count, planned) / cells)
 
 
 def paired_ratio(top: Rounds, bottom: Rounds, planned: int, cells: int = 1) -> Interval | None:
@@ -67,10 +103,9 @@ def paired_ratio(top: Rounds, bottom: Rounds, planned: int, cells: int = 1) -> I
 
 def unpaired_ratio(top: Rounds, bottom: Rounds, cells: int = 1) -> Interval:
     """Between two runs. The smaller one sets the degrees of freedom, to err on the wide side."""
-    top_mean, top_error, top_count = log_spread(top)
-    mean, error, count = log_spread(bottom)
-    freedom = min(top_count, count) - 1
-    return _around(top_mean - mean, math.hypot(top_error, error), freedom, RISK / cells)
+    new, old = log_spread(top), log_spread(bottom)
+    error, freedom = math.hypot(new.error, old.error), min(new.freedom, old.freedom)
+    return _around(new.mean - old.mean, error, freedom, RISK / cells)
 
 
 def verdict(ratio: Interval, margin: float) -> str:

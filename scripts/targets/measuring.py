@@ -90,7 +90,7 @@ def gate_trials(trials: str = "20") -> Rows:
 def predicted_misses(run: Results, key: Key, cache_bytes: int, streamed: bool) -> float:
     """A uniform lookup misses as often as the table does not fit, and the handles are read once."""
     line = run.machine.caches[0].line
-    table = key.size * run.facts[key.impl, "memory", "", key.size, "bytes_per_object"]
+    table = key.size * run.facts[Key(key.impl, "memory", "", key.size, "bytes_per_object")]
     width = run.contender(key.impl).declaration.handle_bytes
     return max(0.0, 1 - cache_bytes / table) + (width / line if streamed else 0)
 

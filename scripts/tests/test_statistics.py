@@ -41,6 +41,17 @@ def test_an_interval_matches_one_worked_by_hand():
     assert math.log(found.high) == pytest.approx(1 + 6.2053 / math.sqrt(3), abs=1e-3)
 
 
+def test_a_wild_round_does_not_hide_a_clear_difference():
+    ratios = [1.2 + 0.001 * number for number in range(11)] + [0.3]
+    assert intervals.verdict(intervals.geometric(ratios, 12), 0.05) == "slower"
+
+
+def test_a_change_of_speed_within_a_round_cancels():
+    # The machine halves its speed during the third turn, between the two implementations.
+    first, second = intervals.typical_costs([[1, 1, 1, 2, 2], [3, 3, 6, 6, 6]])
+    assert second / first == pytest.approx(3, rel=0.1)
+
+
 def test_one_round_decides_nothing():
     assert intervals.verdict(intervals.paired_ratio([9.0], [1.0], 12), 0.05) == "unclear"
 

@@ -1,12 +1,12 @@
 """The rounds: those planned for every cell, then more where the answer is not clear yet."""
 
-import statistics
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench import analysis, gate, metrics, terminal
+from handlebench import analysis, gate, intervals, metrics, terminal
 from handlebench.errors import Finding
 from handlebench.measuring import bench
 from handlebench.measuring.session import Session, stage_title
@@ -25,10 +25,14 @@ def _record(session: Session, job: bench.Job, output: bench.Output, round_number
             session.skip(key, value)
         elif name in metrics.METRICS:
             results.facts[key._replace(metric=name)] = round(value, 3)
+    side_by_side = defaultdict[tuple[str, str], dict[Key, list[float]]](dict)
     for cell, slices in output.slices.items():
         if (key := job.key(cell, TIME)) not in results.skipped:
-            typical = statistics.median(each.nanoseconds / each.operations for each in slices)
-            results.record(key, round_number, typical)
+            costs = [each.nanoseconds / each.operations for each in slices]
+            side_by_side[cell.workload, cell.mode][key] = costs
+    for rows in side_by_side.values():
+        for key, cost in zip(rows, intervals.typical_costs(list(rows.values())), strict=True):
+            results.record(key, round_number, cost)
 
 
 def _attempt(session: Session, job: bench.Job, name: str | None = None) -> bench.Output:

@@ -39,7 +39,12 @@ static inline hnd_handle hnd_widen(const void *typed, size_t size) {
         memcpy(&bits, typed, sizeof bits);
         wide.lo = bits;
     } else {
-        memcpy(&wide, typed, size);
+        /* In halves: one 16-byte load of fields that were just stored would stall. */
+        uint64_t low, high = 0;
+        memcpy(&low, typed, sizeof low);
+        memcpy(&high, (const char *)typed + sizeof low, size - sizeof low);
+        wide.lo = low;
+        wide.hi = high;
     }
     return wide;
 }

@@ -1,0 +1,22 @@
+# A fuzz target is these sources and engine_entry.c.
+file(GLOB checker_sources CONFIGURE_DEPENDS program/*.c check/*.c)
+hnd_add_library(hnd_checker ${checker_sources})
+target_include_directories(hnd_checker PUBLIC .)
+target_link_libraries(hnd_checker PUBLIC hnd_host)
+
+# Listed as sources of each program, since subjects.c refers to them only weakly.
+set(other_forms ../impls/tests/static_bitmap.c ../impls/tests/packed_portable.c)
+
+if(HND_FLAVOUR MATCHES "libfuzzer|afl")
+    hnd_add_program(hnd-fuzz engine_entry.c ${other_forms})
+    target_link_libraries(hnd-fuzz PRIVATE hnd_checker)
+    target_link_options(hnd-fuzz PRIVATE -fsanitize=fuzzer)
+    if(HND_FLAVOUR STREQUAL "libfuzzer")
+        # The checker compares values that no input holds, and tracing them takes most of the time.
+        target_compile_options(hnd_checker PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
+    endif()
+else()
+    file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
+    hnd_add_program(hnd-check ${driver_sources} ${other_forms})
+    target_link_libraries(hnd-check PRIVATE hnd_checker)
+endif()

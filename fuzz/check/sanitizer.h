@@ -1,0 +1,35 @@
+/* What the checker asks of AddressSanitizer. Without it, nothing is poisoned or counted. */
+#ifndef HND_CHECK_SANITIZER_H
+#define HND_CHECK_SANITIZER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define HND_HAS_ASAN 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HND_HAS_ASAN 1
+#endif
+#endif
+#ifndef HND_HAS_ASAN
+#define HND_HAS_ASAN 0
+#endif
+
+/* This thread's calls of malloc and free, by whatever name. */
+typedef struct {
+    uint64_t allocations, frees;
+} hnd_malloc_counts;
+
+extern _Thread_local hnd_malloc_counts hnd_mallocs;
+
+void hnd_count_mallocs(void);
+
+void hnd_poison(const void *start, size_t size);
+void hnd_unpoison(const void *start, size_t size);
+
+/* Slow. Describes any leak on standard error. */
+bool hnd_has_leaked(void);
+
+#endif

@@ -1,0 +1,256 @@
+#include "driver/supervisor.h"
+
+#include "check/lockstep.h"
+#include "check/sanitizer.h"
+#include "host/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { POLL_MS = 10, EXIT_SANITIZER = 99, EAGER_LEAK_SEARCHES = 4 };
+
+/* A call that blocks uses no CPU, so it is given this many times as long by the clock. */
+#define BLOCKED_FACTOR 2.0
+
+static bool is_terse_child, searches_for_leaks;
+
+#if HND_HAS_ASAN
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+const char *__asan_default_options(void);
+const char *__ubsan_default_options(void);
+void __asan_on_error(void);
+void __ubsan_on_report(void);
+
+const char *__asan_default_options(void) {
+    return "exitcode=99:leak_check_at_exit=0:allocator_may_return_null=1:print_legend=0:"
+           "quarantine_size_mb=32:malloc_context_size=8";
+}
+
+const char *__ubsan_default_options(void) {
+    return "exitcode=99";
+}
+
+void __asan_on_error(void) {
+    if (is_terse_child)
+        _exit(EXIT_SANITIZER);
+}
+
+void __ubsan_on_report(void) {
+    __asan_on_error();
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+#endif
+
+void *hnd_shared_new(size_t size) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        hnd_die(HND_EXIT_MISSING_TOOL, "cannot map shared memory: %s", strerror(errno));
+    return memory;
+}
+
+void hnd_shared_free(void *memory, size_t size) {
+    munmap(memory, size);
+}
+
+static void become_child(int output, bool terse) {
+    /* A pool's first printf would otherwise allocate this. */
+    static char buffer[BUFSIZ];
+    is_terse_child = terse;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    int nothing = open("/dev/null", O_RDWR);
+    if (nothing >= 0)
+        dup2(nothing, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+}
+
+typedef struct {
+    hnd_trial *trial;
+    hnd_patience patience;
+    pid_t child;
+    int output;
+    size_t kept;
+    /* When each counter was last seen to move. */
+    uint64_t operations, programs;
+    double cpu, cpu_at_call, cpu_at_program, waited_in_call;
+} vigil;
+
+/* False at the end of the output. */
+static bool keep_output(vigil *watch) {
+    char *text = watch->trial->output;
+    if (watch->kept > HND_KEPT_OUTPUT * 3 / 4) {
+        memmove(text, text + watch->kept - HND_KEPT_OUTPUT / 2, HND_KEPT_OUTPUT / 2);
+        watch->kept = HND_KEPT_OUTPUT / 2;
+    }
+    ssize_t got = read(watch->output, text + watch->kept, HND_KEPT_OUTPUT - 1 - watch->kept);
+    watch->kept += got > 0 ? (size_t)got : 0;
+    text[watch->kept] = '\0';
+    return got > 0 || (got < 0 && errno == EINTR);
+}
+
+static double cpu_seconds_of(pid_t child, double otherwise) {
+    clockid_t clock = 0;
+    struct timespec used;
+    if (clock_getcpuclockid(child, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return otherwise;
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+/* Takes one look at the child. True if it hangs. */
+static bool look(vigil *watch) {
+    hnd_monitor *monitor = &watch->trial->monitor;
+    double cpu = cpu_seconds_of(watch->child, watch->cpu + POLL_MS / 1e3);
+    /* Looks are counted, not timed, so that being suspended is not taken for a hang. */
+    watch->waited_in_call += cpu - watch->cpu < POLL_MS / 1e5 ? POLL_MS / 1e3 : 0;
+    watch->cpu = cpu;
+    if (monitor->tally.operations != watch->operations) {
+        watch->operations = monitor->tally.operations;
+        watch->cpu_at_call = cpu;
+        watch->waited_in_call = 0;
+    }
+    if (monitor->tally.programs != watch->programs) {
+        watch->programs = monitor->tally.programs;
+        watch->cpu_at_program = cpu;
+    }
+    double *allowed = &watch->patience.program_seconds;
+    if (*allowed > 0 && cpu - watch->cpu_at_program > *allowed &&
+        monitor->cut_program != watch->programs) {
+        monitor->cut_program = watch->programs;
+        *allowed = *allowed / 4 + 0.05;
+    }
+    return cpu - watch->cpu_at_call > watch->patience.call_seconds ||
+           watch->waited_in_call > BLOCKED_FACTOR * watch->patience.call_seconds;
+}
+
+/* Returns the child's wait status, having killed it if it `*hung`. */
+static int keep_vigil(vigil *watch, void *context, bool *hung) {
+    struct pollfd output = {.fd = watch->output, .events = POLLIN};
+    struct rusage usage = {0};
+    uint64_t last_look = hnd_now_ns(), last_shown = last_look;
+    int status = 0;
+    while (wait4(watch->child, &status, *hung ? 0 : WNOHANG, &usage) == 0) {
+        if (output.fd < 0)
+            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+        else if (poll(&output, 1, POLL_MS) > 0 && !keep_output(watch))
+            output.fd = -1;
+        uint64_t now = hnd_now_ns();
+        if (now - last_look >= POLL_MS * UINT64_C(1000000)) {
+            last_look = now;
+            *hung = look(watch) && kill(watch->child, SIGKILL) == 0;
+        }
+        if (watch->patience.show_progress && now - last_shown >= 1000000000u) {
+            last_shown = now;
+            watch->patience.show_progress(&watch->trial->monitor, context);
+        }
+    }
+    for (int reads = 0; reads < 64 && poll(&output, 1, 0) > 0 && keep_output(watch); reads++)
+        continue;
+    watch->trial->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                                (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    return status;
+}
+
+static hnd_phrase say_death(const hnd_trial *trial, int status) {
+    const char *summary = strstr(trial->output, "SUMMARY: ");
+    if (summary) {
+        summary += strlen("SUMMARY: ");
+        return hnd_say("was stopped by %.*s", (int)strcspn(summary, "\n"), summary);
+    }
+    if (WIFSIGNALED(status))
+        return hnd_say("crashed (%s)", strsignal(WTERMSIG(status)));
+    return hnd_say("exited the process with code %d", WEXITSTATUS(status));
+}
+
+bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
+                   void (*work)(hnd_monitor *monitor, void *context), void *context) {
+    hnd_monitor *monitor = &trial->monitor;
+    monitor->finding.found = trial->finished = false;
+    trial->output[0] = '\0';
+    int ends[2];
+    fflush(NULL);
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child < 0)
+        hnd_die(HND_EXIT_MISSING_TOOL, "cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        close(ends[0]);
+        become_child(ends[1], patience.terse);
+        work(monitor, context);
+        fflush(stdout);
+        trial->finished = true;
+        _exit(0);
+    }
+    close(ends[1]);
+    vigil watch = {.trial = trial, .patience = patience, .child = child, .output = ends[0]};
+    bool hung = false;
+    int status = keep_vigil(&watch, context, &hung);
+    close(ends[0]);
+    if (!trial->finished)
+        hnd_fail(monitor, hung ? HND_RULE_NO_HANG : HND_RULE_NO_CRASH, hnd_say("the call returns"),
+                 hung ? hnd_say("hung for more than %g s", patience.call_seconds)
+                      : say_death(trial, status));
+    return !monitor->finding.found;
+}
+
+bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
+                             hnd_monitor *monitor) {
+    static uint64_t suspicions;
+    hnd_malloc_counts before = hnd_mallocs;
+    if (!hnd_run_program(program, impl, monitor))
+        return false;
+    if (hnd_mallocs.allocations - before.allocations <= hnd_mallocs.frees - before.frees)
+        return true;
+    /* A global cache grows too, and the search is slow, so it is made ever less often. */
+    suspicions++;
+    if (!searches_for_leaks || (suspicions > EAGER_LEAK_SEARCHES && suspicions & (suspicions - 1)))
+        return true;
+    if (hnd_has_leaked())
+        hnd_fail(monitor, HND_RULE_MEMORY, hnd_say("every block is given back"),
+                 hnd_say("leaked memory from malloc"));
+    return !monitor->finding.found;
+}
+
+typedef struct {
+    const hnd_program *program;
+    const hnd_impl *impl;
+} single;
+
+static void run_single(hnd_monitor *monitor, void *context) {
+    const single *job = context;
+    hnd_run_watching_malloc(job->program, job->impl, monitor);
+}
+
+bool hnd_try_program(hnd_trial *trial, hnd_patience patience, const hnd_program *program,
+                     const hnd_impl *impl, const hnd_question *watched) {
+    memset(&trial->monitor, 0, sizeof trial->monitor);
+    trial->monitor.logging = watched != NULL;
+    if (watched)
+        trial->monitor.watched = *watched;
+    return hnd_supervise(trial, patience, run_single, &(single){program, impl});
+}
+
+static void expect_no_leak(hnd_monitor *monitor, void *context) {
+    (void)context;
+    monitor->finding.found = hnd_has_leaked();
+}
+
+bool hnd_enable_leak_search(void) {
+    /* The search needs ptrace, which a container or a debugger can take away. */
+    hnd_trial *trial = hnd_shared_new(sizeof *trial);
+    hnd_patience patience = {.call_seconds = HND_HANG_SECONDS};
+    searches_for_leaks = HND_HAS_ASAN && hnd_supervise(trial, patience, expect_no_leak, NULL);
+    hnd_shared_free(trial, sizeof *trial);
+    return searches_for_leaks;
+}

@@ -1,0 +1,73 @@
+/* The entry point of libFuzzer and of AFL++. HND_IMPLS names the implementations, one --impl
+   argument to a line. Without it: those of a plug-in that is linked in, or else the built-ins. */
+#include "check/lockstep.h"
+#include "check/subjects.h"
+#include "host/cli.h"
+#include "program/compose.h"
+#include "program/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#pragma weak hnd_plugin
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static hnd_roster roster;
+static bool running;
+
+/* AFL++ would take an exit from inside a pool for a clean end. */
+static void abort_if_running(void) {
+    if (running)
+        abort();
+}
+
+static void add_named(const char *specs) {
+    char *copy = hnd_calloc_or_die(strlen(specs) + 1, 1), *rest = NULL;
+    memcpy(copy, specs, strlen(specs) + 1);
+    for (char *spec = strtok_r(copy, "\n", &rest); spec; spec = strtok_r(NULL, "\n", &rest))
+        hnd_add_subject(&roster, spec);
+    free(copy);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void)argc;
+    (void)argv;
+    const char *specs = getenv("HND_IMPLS");
+    if (specs && *specs)
+        add_named(specs);
+    else if (!hnd_plugin)
+        hnd_add_default_subjects(&roster);
+    else
+        for (size_t i = 0; hnd_plugin(i); i++)
+            hnd_add_linked_subject(&roster, hnd_plugin(i));
+    if (roster.count == 0)
+        hnd_die(HND_EXIT_BAD_INPUT, "there is no implementation to fuzz");
+    /* A pool's first printf would otherwise allocate this. */
+    static char buffer[BUFSIZ];
+    setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+    return atexit(abort_if_running);
+}
+
+static _Noreturn void report(const hnd_entry *entry, const hnd_program *program,
+                             const hnd_finding *finding) {
+    hnd_write_program(stderr, program);
+    fprintf(stderr, "%s breaks %s in step %zu\n  model: %s\n  %s: %s\n", entry->name,
+            hnd_rule_name(finding->rule), hnd_program_length(program, finding->question.step) + 1,
+            finding->expected.text, entry->name, finding->answered.text);
+    abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static hnd_monitor monitor;
+    hnd_program program = {0};
+    hnd_decode_program(&program, bytes, size);
+    running = true;
+    for (size_t i = 0; i < roster.count; i++)
+        if (!hnd_run_program(&program, roster.entries[i].impl, &monitor))
+            report(&roster.entries[i], &program, &monitor.finding);
+    running = false;
+    hnd_program_free(&program);
+    return 0;
+}

@@ -1,0 +1,50 @@
+"""Directed and random programs, with no fuzzing engine."""
+
+import argparse
+import json
+from pathlib import Path
+
+from handlebench import checking, files, implementations, options, summaries, terminal
+from handlebench.errors import EXIT_FINDING, EXIT_OK
+
+SUMMARY = "check implementations against their promises"
+EXAMPLE = "handlebench check --impl my_pool.c"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    implementations.add_arguments(parser)
+    parser.add_argument(
+        "--seed", type=options.seed, default=1, metavar="N", help="of the random programs"
+    )
+    parser.add_argument(
+        "--time",
+        type=options.seconds,
+        metavar="SECONDS",
+        help="run random programs for this long in all, after the directed ones",
+    )
+    parser.add_argument(
+        "--soak",
+        action="store_true",
+        help="also take one slot past 2^32 reuses; runs without sanitizers",
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the results")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # First, so that a bad --impl leaves no empty folder behind.
+    implementations.resolve(arguments, "timed")
+    out = files.new_output_folder(arguments.out, "check")
+    words: list[str | Path] = ["--seed", str(arguments.seed), "--out", out]
+    words += ["--time", str(arguments.time)] if arguments.time else []
+    words += ["--soak"] if arguments.soak else []
+    report = checking.run(arguments, words, sanitize=not arguments.soak)
+
+    cases = [summaries.case_of(verdict) for verdict in report["verdicts"]]
+    for name, finding in implementations.load_findings(arguments).items():
+        cases.append(summaries.Case(name, "it could not be loaded", finding))
+    files.write_atomically(out / "check.json", json.dumps(report, indent=1) + "\n")
+    summaries.write(out, "handlebench check", cases)
+    failed = sum(case.finding is not None for case in cases)
+    outcome = f"{len(cases) - failed} passed, {failed} failed"
+    print(f"{terminal.paint(outcome, 'red' if failed else 'green')}; results are in {out}")
+    return EXIT_FINDING if failed else EXIT_OK

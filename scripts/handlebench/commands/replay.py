@@ -1,0 +1,30 @@
+"""One program, text or bytes, step by step."""
+
+import argparse
+from pathlib import Path
+
+from handlebench import checking, files, implementations
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
+
+SUMMARY = "run one program step by step, or a folder of them"
+EXAMPLE = "handlebench replay finding-my-pool-1.txt --impl my_pool.c"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="text, an engine's bytes, or a folder"
+    )
+    implementations.add_arguments(parser)
+    parser.add_argument("--shrink", action="store_true", help="shrink and save what fails")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for that")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not arguments.file.exists():
+        raise BadInput(f"{arguments.file}: No such file or directory")
+    if arguments.shrink or arguments.out:
+        out = files.new_output_folder(arguments.out, "replay")
+        verdicts = checking.report_crash(arguments.file, arguments, out)
+    else:
+        verdicts = checking.run(arguments, ["--replay", arguments.file])["verdicts"]
+    return EXIT_OK if checking.passed(verdicts, arguments) else EXIT_FINDING

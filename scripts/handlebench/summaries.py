@@ -1,0 +1,90 @@
+"""JUnit XML and Markdown for CI, from the outcome of check or fuzz."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+from handlebench import files
+from handlebench.checking import Verdict
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One implementation's outcome."""
+
+    name: str
+    note: str = ""
+    """What was done, in a line."""
+    finding: str | None = None
+    seconds: float = 0.0
+    promises: dict[str, str] = field(default_factory=dict)
+
+
+def case_of(verdict: Verdict) -> Case:
+    note = (
+        f"{verdict['operations']:,} operations in {verdict['programs']:,} programs; "
+        f"horizon {verdict['horizon']}"
+    )
+    if verdict["cut_short"]:
+        note += f"; {verdict['cut_short']} cut short for want of time"
+    return Case(verdict["name"], note, verdict["finding"], verdict["seconds"], verdict["promises"])
+
+
+def junit(title: str, cases: Sequence[Case]) -> str:
+    totals = {
+        "name": title,
+        "tests": str(len(cases)),
+        "failures": str(sum(case.finding is not None for case in cases)),
+        "errors": "0",
+        "time": f"{sum(case.seconds for case in cases):.3f}",
+    }
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals)
+    for case in cases:
+        element = ElementTree.SubElement(
+            suite, "testcase", classname=title, name=case.name, time=f"{case.seconds:.3f}"
+        )
+        if case.finding is not None:
+            message = case.finding.partition("\n")[0]
+            ElementTree.SubElement(element, "failure", message=message).text = case.finding
+        lines = [case.note, *(f"{name}: {standing}" for name, standing in case.promises.items())]
+        ElementTree.SubElement(element, "system-out").text = "\n".join(lines)
+    ElementTree.indent(root)
+    text = _NOT_XML.sub("?", ElementTree.tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+
+
+def _as_text(text: str) -> str:
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"([\\`*_\[\]|~!#$@])", r"\\\1", " ".join(text.split()))
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    lines = ["| " + " | ".join(map(_as_text, row)) + " |" for row in rows]
+    return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
+def markdown(title: str, cases: Sequence[Case]) -> str:
+    outcomes = [[c.name, "passed" if c.finding is None else "FAILED", c.note] for c in cases]
+    parts = [f"# {_as_text(title)}", _table([["Implementation", "Result", "Run"], *outcomes])]
+    for case in cases:
+        if case.finding is not None:
+            parts += [f"## {_as_text(case.name)}", _fenced(case.finding)]
+    if judged := [case for case in cases if case.promises]:
+        rows = [[name, *(case.promises[name] for case in judged)] for name in judged[0].promises]
+        parts += ["## Promises", _table([["Promise", *(case.name for case in judged)], *rows])]
+    return "\n\n".join(parts) + "\n"
+
+
+def write(out: Path, title: str, cases: Sequence[Case]) -> None:
+    files.write_atomically(out / "junit.xml", junit(title, cases))
+    files.write_atomically(out / "summary.md", markdown(title, cases))

@@ -1,0 +1,132 @@
+"""A coverage-guided campaign on libFuzzer or AFL++."""
+
+import argparse
+import secrets
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from handlebench import (
+    checking,
+    corpus,
+    files,
+    implementations,
+    options,
+    paths,
+    summaries,
+    terminal,
+)
+from handlebench.campaigns import Campaign
+from handlebench.errors import EXIT_FINDING, EXIT_OK, Finding
+from handlebench.tools import afl, libfuzzer
+
+SUMMARY = "fuzz implementations against their promises"
+EXAMPLE = "handlebench fuzz --impl my-pool.c --time 600 --jobs 4 --engine afl"
+
+_ENGINES = {libfuzzer.FLAVOUR: libfuzzer.run, afl.FLAVOUR: afl.run}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    implementations.add_arguments(parser)
+    add = parser.add_argument
+    add("--engine", choices=_ENGINES, default=libfuzzer.FLAVOUR, help="libfuzzer by default")
+    add("--time", type=options.seconds, default=60, metavar="SECONDS", help="how long to fuzz (60)")
+    add("--jobs", type=options.whole(1, 256), default=1, metavar="N", help="processes (1)")
+    add("--corpus", type=Path, metavar="DIR", help="inputs kept between campaigns (in the cache)")
+    add("--empty-corpus", action="store_true", help="start from no seeds and no kept inputs")
+    add("--seed", type=options.seed, metavar="N", help="of the engine's choices")
+    add("--out", type=Path, metavar="DIR", help="a new folder for the results")
+
+
+def _specs(arguments: argparse.Namespace, flavour: str) -> list[str]:
+    """Empty without --impl: the fuzzer then also takes the built-ins' other forms."""
+    paths.program(f"hnd-fuzz-{flavour}")
+    chosen = implementations.resolve(arguments, flavour) if arguments.impl else []
+    return [each.spec for each in chosen]
+
+
+class _Run:
+    """Judges all input and builds the plug-ins before the output folder is made."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.specs = _specs(arguments, arguments.engine)
+        self.merging_specs = _specs(arguments, libfuzzer.FLAVOUR)
+        self.names = [each.name for each in implementations.resolve(arguments, "sanitize")]
+        self.corpus: Path = arguments.corpus or paths.cache("corpus")
+        kept = corpus.kept(self.corpus)
+        self.regressions = [path for path in kept if path.suffix == ".txt"]
+        self.inputs = corpus.seeds() + [path for path in kept if path.suffix != ".txt"]
+        self.out = files.new_output_folder(arguments.out, "fuzz")
+        self.note = "stopped before the campaign ended"
+        self.seconds = 0.0
+
+    def findings(self) -> dict[str, str]:
+        """By implementation."""
+        for program in [] if self.arguments.empty_corpus else self.regressions:
+            if findings := self._shrink(program):
+                return findings
+        with tempfile.TemporaryDirectory(dir=self.out, prefix=".work-") as folder:
+            try:
+                failures = self._fuzz(Path(folder).absolute())
+            except Finding as finding:
+                return self._unexplained(str(finding))
+            finally:
+                for log in Path(folder).glob("*.log"):
+                    log.replace(self.out / log.name)
+            if not failures:
+                return {}
+            saved = shutil.copyfile(failures[0], self.out / "failing-input")
+        return self._shrink(saved) or self._unexplained(
+            f"{saved} failed in the campaign but not alone: state may outlive a closed pool"
+        )
+
+    def _fuzz(self, folder: Path) -> list[Path]:
+        arguments = self.arguments
+        seed = secrets.randbits(31) if arguments.seed is None else arguments.seed
+        start = [] if arguments.empty_corpus else self.inputs
+        campaign = Campaign(
+            self.specs, folder, arguments.time, start, arguments.jobs, seed, show_progress=True
+        )
+        print(f"{arguments.engine}, seed {seed}, {arguments.time:g} s, from {len(start):,} inputs")
+        outcome = _ENGINES[arguments.engine](campaign)
+        failures = outcome.failures
+        merging = replace(campaign, specs=self.merging_specs, inputs=self.inputs)
+        if arguments.engine == afl.FLAVOUR and not failures:
+            # AFL++ runs without LeakSanitizer.
+            failures = libfuzzer.try_inputs(
+                replace(merging, inputs=start + outcome.inputs)
+            ).failures
+        # After a failure the known inputs may fail too, and each hang would cost its timeout.
+        added = (
+            0 if failures else corpus.keep(self.corpus, libfuzzer.merge(merging, outcome.inputs))
+        )
+        self.seconds = outcome.seconds
+        self.note = (
+            f"{outcome.executions:,} programs in {outcome.seconds:.0f} s on {arguments.engine}"
+        )
+        self.note += ", until the first finding" if failures else ""
+        print(self.note if failures else f"{self.note}; {added:,} new inputs kept in {self.corpus}")
+        return failures
+
+    def _shrink(self, program: Path) -> dict[str, str]:
+        verdicts = checking.report_crash(program, self.arguments, self.out)
+        return {each["name"]: each["finding"] for each in verdicts if not each["passed"]}
+
+    def _unexplained(self, what: str) -> dict[str, str]:
+        finding = f"FAILED: {what}\nThe engine's logs are in {self.out}"
+        print(finding)
+        return {"campaign": finding}
+
+
+def run(arguments: argparse.Namespace) -> int:
+    fuzzing = _Run(arguments)
+    findings = fuzzing.findings() | implementations.load_findings(arguments)
+    names = list(dict.fromkeys([*fuzzing.names, *findings]))
+    share = fuzzing.seconds / len(names)
+    cases = [summaries.Case(name, fuzzing.note, findings.get(name), share) for name in names]
+    summaries.write(fuzzing.out, f"handlebench fuzz ({arguments.engine})", cases)
+    verdict = terminal.paint("FAILED", "red") if findings else terminal.paint("clean", "green")
+    print(f"{verdict}; results are in {fuzzing.out}")
+    return EXIT_FINDING if findings else EXIT_OK

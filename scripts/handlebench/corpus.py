@@ -1,0 +1,44 @@
+"""Fuzzing inputs: the shipped seeds, and those kept between campaigns.
+
+Any bytes are a program, so the version of their encoding is in their folder's name, seeds-vN."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from handlebench import campaigns, checking
+from handlebench.errors import BadInput
+
+_MAX_INPUT_FILE = 1 << 20
+
+
+def _version(folder: Path) -> int | None:
+    match = re.fullmatch(r"seeds-v([0-9]+)", folder.name)
+    return int(match[1]) if match else None
+
+
+def seeds() -> list[Path]:
+    return campaigns.files_in(checking.SEEDS)
+
+
+def kept(corpus: Path) -> list[Path]:
+    """Every input under the folder, which is made if it is new. Older encodings still mutate well."""
+    if corpus.exists() and not corpus.is_dir():
+        raise BadInput(f"{corpus} is not a folder")
+    corpus.mkdir(parents=True, exist_ok=True)
+    inputs = campaigns.files_in(corpus)
+    current = _version(checking.SEEDS) or 0
+    for path in inputs:
+        if (_version(path.parent) or 0) > current:
+            raise BadInput(f"{path.parent} holds a newer encoding than this handlebench reads")
+        if path.stat().st_size > _MAX_INPUT_FILE:
+            raise BadInput(f"{path} is over 1 MiB, so {corpus} is not a fuzzing corpus")
+    return inputs
+
+
+def keep(corpus: Path, inputs: Sequence[Path]) -> int:
+    """Returns how many were new."""
+    folder = (
+        corpus if _version(corpus) == _version(checking.SEEDS) else corpus / checking.SEEDS.name
+    )
+    return len(campaigns.gather(inputs, folder))

@@ -63,7 +63,7 @@ def test_the_corpus_grows_across_engines_and_loses_nothing(handlebench, tmp_path
         done = handlebench("fuzz", "--impl", "index", *options, env={"ASAN_OPTIONS": "symbolize=1"})
         assert f"from {len(corpus.seeds()) + len(before):,} inputs" in done.stdout
         after = set(campaigns.files_in(tmp_path))
-        assert after >= before and f"; {len(after - before)} new inputs" in done.stdout
+        assert after >= before and f"kept {len(after - before)} new inputs" in done.stdout
         sizes.append(len(after))
     assert sizes[-1] > 1
 

@@ -3,6 +3,7 @@
 import argparse
 import secrets
 import shutil
+import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -17,14 +18,14 @@ from handlebench import (
     summaries,
     terminal,
 )
-from handlebench.campaigns import Campaign
+from handlebench.campaigns import Campaign, Outcome
 from handlebench.errors import EXIT_FINDING, EXIT_OK, Finding
 from handlebench.tools import afl, libfuzzer
 
 SUMMARY = "fuzz implementations against their promises"
 EXAMPLE = "handlebench fuzz --impl my-pool.c --time 600 --jobs 4 --engine afl"
 
-_ENGINES = {libfuzzer.FLAVOUR: libfuzzer.run, afl.FLAVOUR: afl.run}
+_ENGINES = {libfuzzer.FLAVOUR: libfuzzer, afl.FLAVOUR: afl}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -90,25 +91,31 @@ class _Run:
             self.specs, folder, arguments.time, start, arguments.jobs, seed, show_progress=True
         )
         print(f"{arguments.engine}, seed {seed}, {arguments.time:g} s, from {len(start):,} inputs")
-        outcome = _ENGINES[arguments.engine](campaign)
-        failures = outcome.failures
+        sys.stdout.flush()
+        engine = _ENGINES[arguments.engine]
         merging = replace(campaign, specs=self.merging_specs, inputs=self.inputs)
-        if arguments.engine == afl.FLAVOUR and not failures:
+        try:
+            outcome: Outcome = engine.run(campaign)
+        except KeyboardInterrupt:
+            self._keep(merging, engine.found(campaign))
+            raise
+        failures = outcome.failures
+        if engine is afl and not failures:
             # AFL++ runs without LeakSanitizer.
-            failures = libfuzzer.try_inputs(
-                replace(merging, inputs=start + outcome.inputs)
-            ).failures
-        # After a failure the known inputs may fail too, and each hang would cost its timeout.
-        added = (
-            0 if failures else corpus.keep(self.corpus, libfuzzer.merge(merging, outcome.inputs))
-        )
+            everything = replace(merging, inputs=start + outcome.inputs)
+            failures = libfuzzer.try_inputs(everything).failures
         self.seconds = outcome.seconds
-        self.note = (
-            f"{outcome.executions:,} programs in {outcome.seconds:.0f} s on {arguments.engine}"
-        )
+        self.note = f"{outcome.executions:,} programs in {outcome.seconds:.0f} s"
         self.note += ", until the first finding" if failures else ""
-        print(self.note if failures else f"{self.note}; {added:,} new inputs kept in {self.corpus}")
+        print(self.note)
+        # After a failure the known inputs may fail too, and each hang would cost its timeout.
+        if not failures:
+            self._keep(merging, outcome.inputs)
         return failures
+
+    def _keep(self, merging: Campaign, inputs: list[Path]) -> None:
+        added = corpus.keep(self.corpus, libfuzzer.merge(merging, inputs) if inputs else [])
+        print(f"kept {added:,} new inputs in {self.corpus}")
 
     def _shrink(self, program: Path) -> dict[str, str]:
         verdicts = checking.report_crash(program, self.arguments, self.out)

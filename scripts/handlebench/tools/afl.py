@@ -56,6 +56,11 @@ def _executions(campaign: Campaign) -> int:
     return sum(int(count) for text in texts for count in re.findall(rb"execs_done +: (\d+)", text))
 
 
+def found(campaign: Campaign) -> list[Path]:
+    """The inputs that it has found worth keeping so far."""
+    return sorted(p for p in campaign.folder.glob("afl/*/queue/id*") if "orig:" not in p.name)
+
+
 def run(campaign: Campaign) -> Outcome:
     start = campaign.folder / "start"
     if not campaigns.gather(campaign.inputs, start):
@@ -78,5 +83,4 @@ def run(campaign: Campaign) -> Outcome:
     failures = _failures(campaign) or [
         _failed_start(campaign, job, logs[job]) for job in stopped[:1]
     ]
-    queue = [path for path in campaign.folder.glob("afl/*/queue/id*") if "orig:" not in path.name]
-    return Outcome(failures, sorted(queue), _executions(campaign), seconds)
+    return Outcome(failures, found(campaign), _executions(campaign), seconds)

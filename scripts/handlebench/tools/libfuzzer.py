@@ -59,6 +59,11 @@ def try_inputs(campaign: Campaign) -> Outcome:
     return _execute(replace(campaign, show_progress=False), "try", ["-runs=0", "tried"])
 
 
+def found(campaign: Campaign) -> list[Path]:
+    """The inputs that it has found worth keeping so far."""
+    return campaigns.files_in(campaign.folder / "found")
+
+
 def run(campaign: Campaign) -> Outcome:
     options = [f"-max_total_time={math.ceil(campaign.seconds)}", "-print_final_stats=1"]
     # Its seed has 32 bits, and 0 means a random one.
@@ -71,7 +76,7 @@ def run(campaign: Campaign) -> Outcome:
     campaigns.gather(campaign.inputs, campaign.folder / "start")
     (campaign.folder / "found").mkdir()
     outcome = _execute(campaign, "campaign", [*options, "found", "start"])
-    return replace(outcome, inputs=campaigns.files_in(campaign.folder / "found"))
+    return replace(outcome, inputs=found(campaign))
 
 
 def merge(campaign: Campaign, candidates: Sequence[Path]) -> list[Path]:

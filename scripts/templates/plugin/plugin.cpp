@@ -78,7 +78,7 @@ template <typename Call> hnd_status guarded(Call call) noexcept {
     }
 }
 
-hnd_status pool_open(const hnd_config * /*config*/, void **out) noexcept {
+hnd_status pool_open(const hnd_config * /*config*/, void **out) {
     return guarded([&] { *out = new Allocator; });
 }
 

@@ -138,7 +138,7 @@ def test_a_failure_costs_only_its_own_cells(handlebench, tmp_path):
         (name, size) for name in ("generational", "twin", "floor") for size in (64, UNCHECKED)
     }
     reasons = {key.impl: why for key, why in run.skipped.items()}
-    assert "crashed" in reasons["crashes"] and "did not resolve" in reasons["forgets"]
+    assert "crashed" in reasons["crashes"] and "live handle" in reasons["forgets"]
     assert "too many objects" in reasons["small"]
     assert sorted(line.split()[0] for line in run.failures) == ["broken", "crashes", "forgets"]
 
@@ -184,7 +184,7 @@ def test_a_write_that_fails_blames_nobody_and_loses_nothing(handlebench, tmp_pat
     """A limit on file size stands in for a full disk."""
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
 
     options = ["--impl", "bitmap", "--size", "64", *QUICK, "--out", tmp_path]
     assert "--resume" in handlebench("compare", *options, code=2, preexec_fn=limit).stderr

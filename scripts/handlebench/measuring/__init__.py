@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from handlebench import files, implementations, paths, terminal, toolchain, traces
+from handlebench import checking, files, implementations, paths, terminal, toolchain, traces
 from handlebench.errors import BadInput
 from handlebench.implementations import Implementation
 from handlebench.measuring import counts, facts, machine, timing, whole_processes
@@ -54,8 +54,6 @@ def start(
     scenario: dict[str, Any] | None = None,
 ) -> Session:
     """Checks each implementation, and saves a run that has no figures yet."""
-    from handlebench import checking
-
     created = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     results = Results(created, list(command), machine.describe(), toolchain.load(), plan, [])
     results.scenario = scenario

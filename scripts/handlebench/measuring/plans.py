@@ -23,7 +23,7 @@ _USUAL_CACHES = [Cache(1, 32 << 10, 8, 64), Cache(2, 512 << 10, 8, 64), Cache(3,
 # A table takes from 4 to about 32 bytes an object, depending on the strategy.
 _DENSEST, _WIDEST = 4, 32
 # Beyond these, a default run would outgrow its time on a machine with a very large last level.
-_LARGEST_INSIDE, _LARGEST_PAST = 1 << 19, 1 << 24
+_LARGE_ENOUGH, _LARGEST_PAST = 1 << 19, 1 << 24
 _LARGEST_DETAILED = 1 << 20
 _SMALLEST_SWEPT = 1 << 10
 _AT_EVERY_SIZE = ["resolve-random", "resolve-chain", "churn"]
@@ -52,8 +52,12 @@ def known_workloads(names: Sequence[str]) -> list[str]:
 def default_stages(caches: Sequence[Cache]) -> list[Stage]:
     """A size at which even a wide table fits each level, and one at which no table fits."""
     caches = caches or _USUAL_CACHES
-    sizes = {min(_power_of_two_below(c.bytes // _WIDEST), _LARGEST_INSIDE) for c in caches}
-    past = min(_whole_millions(3 * caches[-1].bytes // (2 * _DENSEST)), _LARGEST_PAST)
+    sizes, nearer = set(), 0
+    for cache in caches:
+        enough = max(_LARGE_ENOUGH, 2 * nearer // _DENSEST)
+        sizes.add(_power_of_two_below(min(cache.bytes // _WIDEST, enough)))
+        nearer = cache.bytes
+    past = min(_whole_millions(3 * nearer // (2 * _DENSEST)), _LARGEST_PAST)
     stages = [Stage(size, WARM, measures=DETAILS) for size in sorted(sizes)]
     return [*stages, Stage(past, ["resolve-random"], measures=["counts"])]
 

@@ -18,7 +18,7 @@ from handlebench.report.blocks import (
 )
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-_MARKUP = re.compile(r"[<>&\\`*_\[\]|$~#@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]")
+_MARKUP = re.compile(r"[<>&\\`*_\[\]|$~#@]|:(?=//|[a-z]\w*:)|(?<=www)\.|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 

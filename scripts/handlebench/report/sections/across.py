@@ -10,6 +10,7 @@ from handlebench.results import CONTROLS
 
 _COMPARED = ("Host", "Processor", "Caches", "C compiler", "Pages", "Baseline", "Started")
 _MOST_SIZES = 6
+_MOST_COLUMNS = 8
 
 
 def _machines(runs: Sequence[Run], headings: list[str]) -> Table:
@@ -19,6 +20,7 @@ def _machines(runs: Sequence[Run], headings: list[str]) -> Table:
 
 
 def _times(runs: Sequence[Run], headings: list[str], cases: list[Case]) -> Table:
+    cases = cases[: max(1, _MOST_COLUMNS // len(runs))]
     names = dict.fromkeys([*(name for run in runs for name in run.rivals), *reversed(CONTROLS)])
     rows = []
     for impl in names:

@@ -102,11 +102,12 @@ class _Adviser:
 
     def comparisons(self, best: _Ranked, others: list[_Ranked]) -> list[str]:
         sentences = []
-        if close := [each.name for each in others if each.verdict != "slower"]:
-            margin = self.results.plan.margin
-            sentences.append(
-                f"The data cannot separate it from {_listed(close)} by more than {margin:.0%}."
-            )
+        for verdict, why in (
+            ("as fast", f"the difference is within {self.results.plan.margin:.0%}"),
+            ("cannot tell", "the intervals are too wide, which more --rounds would narrow"),
+        ):
+            if close := [each.name for each in others if each.verdict == verdict]:
+                sentences.append(f"The data cannot separate it from {_listed(close)}: {why}.")
         if trivial := [each.name for each in others if not each.matters]:
             sentences.append(
                 f"The difference from {_listed(trivial)} does not matter: it is under "

@@ -101,5 +101,7 @@ def risks(wear: Wear, scenario: Scenario) -> list[str]:
         )
     memory = wear["expected"]["bytes_at_uptime"]
     if memory and memory > 2 * wear["expected"]["readings"]["peak_bytes"]:
-        found.append(f"its memory keeps growing, to ~{quantities.size(memory)} within the uptime")
+        found.append(
+            f"its memory was still growing, at a pace that ends at ~{quantities.size(memory)}"
+        )
     return found

@@ -89,3 +89,15 @@ def test_the_recorder_compiles_as_c99_and_cpp():
             "-",
         ]
         assert subprocess.run(command, input=b"", check=False).returncode == 0
+
+
+def test_a_trace_goes_through_the_checker(handlebench, tmp_path):
+    arguments = ("--check", "--impl", "bitmap", "--impl", "index", "--out", tmp_path / "out")
+    assert "2 passed, 0 failed" in handlebench("trace", SAMPLES / "history.csv", *arguments).stdout
+    steps = (tmp_path / "out" / "program" / "trace.txt").read_text().splitlines()
+    assert steps[1:3] + steps[6:8] == [
+        "open A capacity=4",
+        "create A",
+        "destroy A @1",
+        "resolve A @1",
+    ]

@@ -199,7 +199,8 @@ def _resume(arguments: argparse.Namespace) -> Session:
     return measuring.reopen(arguments.resume)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def measure(arguments: argparse.Namespace) -> Session:
+    """The whole run, up to the report in its folder."""
     for module in ("scipy", "matplotlib", "jinja2"):
         if not importlib.util.find_spec(module):
             raise MissingTool(f"compare needs the Python package {module}")
@@ -211,6 +212,12 @@ def run(arguments: argparse.Namespace) -> int:
         terminal.say(f"The finished rounds are saved. To go on: {resume}")
         raise
     report.write(results, session.folder)
+    return session
+
+
+def run(arguments: argparse.Namespace) -> int:
+    session = measure(arguments)
+    results = session.results
     print(report.terminal_text(results))
     judgement = gate.judge(results)
     if judgement:

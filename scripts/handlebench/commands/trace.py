@@ -2,10 +2,21 @@
 
 import argparse
 import json
+import shutil
+import tempfile
 from pathlib import Path
 
-from handlebench import quantities, tabular, terminal, traces
-from handlebench.errors import EXIT_OK, BadInput
+from handlebench import (
+    checking,
+    files,
+    implementations,
+    paths,
+    quantities,
+    tabular,
+    terminal,
+    traces,
+)
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
 
 SUMMARY = "Print a trace's counts, peak and lifetimes, and what was skipped."
 EXAMPLE = "handlebench trace corpus/traces/lua.valgrind.gz --max-size 64"
@@ -39,6 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     traces.add_arguments(parser)
     add("--csv", type=Path, metavar="FILE", help="save the events as CSV")
     add("--program", type=Path, metavar="FILE", help="save the events as a checker program")
+    add("--check", action="store_true", help="run the trace through the checker")
+    implementations.add_arguments(parser)
+    add("--out", type=Path, metavar="DIR", help="a new folder for that program and any finding")
 
 
 def _lifetimes(found: traces.Figures) -> str:
@@ -69,13 +83,39 @@ def _as_text(found: traces.Figures) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _check(program: Path, arguments: argparse.Namespace) -> int:
+    implementations.resolve(arguments, "timed")
+    out = files.new_output_folder(arguments.out, "trace")
+    # Given a folder, the checker does not print every step.
+    (out / "program").mkdir()
+    shutil.copyfile(program, out / "program" / "trace.txt")
+    print()
+    verdicts = checking.report_crash(out / "program", arguments, out)
+    failed = sum(not verdict["passed"] for verdict in verdicts)
+    print(f"{len(verdicts) - failed} passed, {failed} failed; the program is in {out}")
+    return EXIT_OK if checking.passed(verdicts, arguments) else EXIT_FINDING
+
+
+def _describe(arguments: argparse.Namespace, program: Path | None) -> None:
     outputs: list[str | Path] = []
-    for option, path in (("--csv", arguments.csv), ("--program", arguments.program)):
+    for option, path in (("--csv", arguments.csv), ("--program", program)):
         if path and path.is_file():
             raise BadInput(f"{path} already exists")
         outputs += [option, path] if path else []
     found = traces.figures(arguments.file, arguments, outputs)
     traces.warn(found)
     print(json.dumps(found, indent=2) if arguments.json else _as_text(found))
-    return EXIT_OK
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not arguments.check:
+        if arguments.impl or arguments.out:
+            raise BadInput("--impl and --out are for --check")
+        _describe(arguments, arguments.program)
+        return EXIT_OK
+    if arguments.json:
+        raise BadInput("--check prints text, so it does not go with --json")
+    with tempfile.TemporaryDirectory(dir=paths.cache("scratch")) as scratch:
+        program = arguments.program or Path(scratch) / "program"
+        _describe(arguments, program)
+        return _check(program, arguments)

@@ -1,6 +1,7 @@
 """Runs hnd-wear for each implementation, under the scenario's lifetimes and under the worst."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +21,7 @@ WORST_LIFETIME = "at-once"
 
 _SHORTEST, _LONGEST = 1 << 20, 1 << 24
 _SECONDS_PER_MILLION = 5
+_SLOWING = 0.8
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,13 @@ class _Runner:
 
     def read_until_settled(self, subject: list[str], case: str) -> Readings:
         """Memory that still grows may be on its way to a plateau, which a longer run shows."""
-        readings = self.read(subject, case)
-        if self.spawns or case != "expected" or not readings["byte_growth"]:
+        readings, length, earlier = self.read(subject, case), self._length(case), math.inf
+        if self.spawns or case != "expected":
             return readings
-        longer = min(4 * self._length(case), 2 * _LONGEST)
-        return replace(self, spawns=longer).read(subject, case)
+        while 0 < readings["byte_growth"] < _SLOWING * earlier and length < 4 * _LONGEST:
+            earlier, length = readings["byte_growth"], min(4 * length, 4 * _LONGEST)
+            readings = replace(self, spawns=length).read(subject, case)
+        return readings
 
     def implementation(self, impl: Implementation) -> dict[str, Any]:
         entry: dict[str, Any] = {"name": impl.name}
@@ -89,7 +93,7 @@ class _Runner:
         expected, worst = (self.read(["--order", name], case) for case in CASES)
 
         def seconds(spawns: float) -> float | None:
-            return spawns / self.scenario.spawns_per_second if spawns < float("inf") else None
+            return spawns / self.scenario.spawns_per_second if spawns < math.inf else None
 
         return [
             {

@@ -1,0 +1,90 @@
+"""handlebench advise"""
+
+import argparse
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from handlebench import (
+    advice,
+    analysis,
+    implementations,
+    options,
+    results,
+    scenario,
+    tabular,
+    terminal,
+)
+from handlebench.commands import compare
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.results import Results
+
+SUMMARY = "Say which implementation fits a scenario, and what it costs a frame."
+EXAMPLE = "handlebench advise corpus/scenarios/action-game.toml"
+
+# Seconds after which unclear cells get no more rounds, so that the answer comes within 3 minutes.
+_BUDGET = 100
+# The keys that change no measurement.
+_JUDGING_ONLY = ("name", "needs", "frame_budget_ms")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scenario", type=Path, metavar="SCENARIO", help="a TOML file")
+    implementations.add_arguments(parser)
+    add = parser.add_argument
+    add("--rounds", type=options.whole(2, 1000), metavar="N", help="exactly N (12 or more)")
+    add("--seed", type=options.seed, metavar="N", help="of the operations and their order")
+    add("--out", type=Path, metavar="DIR", help="a new or empty folder for the run and its report")
+    add("--run", type=Path, dest="earlier", metavar="DIR", help="use this run of the same load")
+    add("--json", action="store_true", help="print the advice as JSON")
+
+
+def _measure(arguments: argparse.Namespace) -> tuple[Results, Path]:
+    """compare --scenario, with a shorter budget, and nothing added to the user's own choice."""
+    scenario.load(arguments.scenario)
+    parser = argparse.ArgumentParser()
+    compare.add_arguments(parser)
+    parser.parse_args([], arguments)
+    arguments.budget = 0 if arguments.rounds else _BUDGET
+    if arguments.impl:
+        arguments.baseline = implementations.resolve(arguments, "timed")[0].name
+    session = compare.measure(arguments)
+    return session.results, session.folder
+
+
+def _reuse(arguments: argparse.Namespace) -> Results:
+    if arguments.impl or arguments.out or arguments.rounds or arguments.seed is not None:
+        raise BadInput("--run measures nothing, so it takes no --impl, --out, --rounds or --seed")
+    wanted = dataclasses.asdict(scenario.load(arguments.scenario))
+    run = results.load(arguments.earlier)
+    if not run.scenario:
+        raise BadInput(f"{arguments.earlier} was not made by advise or compare --scenario")
+    changed = [key for key in wanted if wanted[key] != run.scenario.get(key)]
+    if other := [key for key in changed if key not in _JUDGING_ONLY]:
+        raise BadInput(f"{arguments.earlier} measured another load: its '{other[0]}' differs")
+    run.scenario = wanted
+    return run
+
+
+def _as_text(given: dict[str, Any]) -> str:
+    needs = [terminal.paint(f"Needs of {given['scenario']}", "bold")]
+    needs += [f"- {need}" for need in given["needs"]]
+    recommendation = [terminal.paint("Recommendation", "bold")]
+    recommendation += map(tabular.paragraph, given["recommendation"])
+    tables = map(tabular.as_text, given["tables"])
+    return "\n\n".join(["\n".join(needs), "\n".join(recommendation), *tables])
+
+
+def run(arguments: argparse.Namespace) -> int:
+    measured, folder = (_reuse(arguments), None) if arguments.earlier else _measure(arguments)
+    given = advice.advise(measured)
+    given["cautions"] = analysis.cautions(measured, analysis.figures(measured))
+    for caution in given["cautions"]:
+        # A run that was just made has shown its own warnings.
+        if not folder or caution not in measured.warnings:
+            terminal.warn(caution)
+    print(json.dumps(given, indent=2) if arguments.json else _as_text(given))
+    if folder:
+        terminal.say(f"\nReport: {folder / 'report.html'}")
+    return EXIT_FINDING if measured.failures else EXIT_OK

@@ -67,7 +67,7 @@ size_t hnd_bitmap_list(const hnd_bitmap *pool, hnd_bitmap_handle *handles, size_
     size_t wanted = hnd_min_size(room, pool->live), listed = 0;
     for (uint32_t word = 0; listed < wanted; word++)
         for (uint64_t bits = words[word]; bits && listed < wanted; bits &= bits - 1) {
-            uint32_t index = word * 64 + hnd_bitmap_lowest_bit(bits);
+            uint32_t index = word * 64 + hnd_lowest_bit(bits);
             if (generations[index])
                 handles[listed++] = (hnd_bitmap_handle){index, generations[index]};
         }
@@ -77,7 +77,7 @@ size_t hnd_bitmap_list(const hnd_bitmap *pool, hnd_bitmap_handle *handles, size_
 void hnd_bitmap_clear(hnd_bitmap *pool) {
     for (uint32_t word = 0; pool->live; word++)
         for (uint64_t bits = hnd_bitmap_words(pool)[word]; bits && pool->live; bits &= bits - 1) {
-            uint32_t index = word * 64 + hnd_bitmap_lowest_bit(bits);
+            uint32_t index = word * 64 + hnd_lowest_bit(bits);
             hnd_bitmap_destroy(pool,
                                (hnd_bitmap_handle){index, hnd_bitmap_generations(pool)[index]});
         }

@@ -1,9 +1,9 @@
 /* ids: count upwards and never issue an ID twice, so a dead handle has nothing to collide with.
  *
  * The price is a hash table from ID to slot. This one is open-addressed, in buckets of one cache
- * line, and at most half full. A bucket counts the IDs that overflowed past it, so removal leaves
- * no tombstones, long churn needs no rehash, and a dead ID usually costs one bucket like a live
- * one.
+ * line, and at most half full. An ID overflows to the next bucket, and moves back as soon as there
+ * is room. So there are no tombstones, long churn leaves the table as good as new, and a dead ID
+ * costs one bucket like a live one.
  */
 #include <handlebench/ids.h>
 
@@ -22,8 +22,9 @@ static uint64_t block_size(uint64_t capacity) {
 }
 
 static void empty_table(hnd_ids *pool) {
-    static const hnd_ids_bucket empty = {
-        .slots = {HND_NO_SLOT, HND_NO_SLOT, HND_NO_SLOT, HND_NO_SLOT, HND_NO_SLOT}};
+    hnd_ids_bucket empty = {0};
+    for (size_t lane = 0; lane <= HND_IDS_MISS; lane++)
+        empty.slots[lane] = HND_NO_SLOT;
     for (size_t i = 0; i < pool->bucket_count; i++)
         pool->buckets[i] = empty;
 }
@@ -72,33 +73,62 @@ static hnd_ids_bucket *next_bucket(const hnd_ids *pool, hnd_ids_bucket *bucket) 
     return bucket + 1 == pool->buckets + pool->bucket_count ? pool->buckets : bucket + 1;
 }
 
+static bool has_overflowed(const hnd_ids_bucket *bucket) {
+    return bucket->slots[HND_IDS_MISS] != HND_NO_SLOT;
+}
+
 void hnd_ids_insert_far(hnd_ids *pool, uint64_t id, uint32_t slot) {
     hnd_ids_bucket *bucket = hnd_ids_home(pool, id);
     for (; !hnd_ids_put(bucket, id, slot); bucket = next_bucket(pool, bucket))
-        bucket->passed++;
+        bucket->slots[HND_IDS_MISS]--;
 }
 
-/* In a tiny table every bucket may have been passed, so the search also ends after one lap. */
-static hnd_ids_bucket *far_bucket(const hnd_ids *pool, uint64_t id) {
-    hnd_ids_bucket *home = hnd_ids_home(pool, id), *bucket = home;
-    while (bucket->passed && (bucket = next_bucket(pool, bucket)) != home)
-        if (hnd_ids_get(bucket, id) != HND_NO_SLOT)
-            return bucket;
-    return NULL;
+/* Where the search for `id` ends. Only a full bucket has overflowed, so it does end. */
+static hnd_ids_bucket *last_bucket(const hnd_ids *pool, uint64_t id) {
+    hnd_ids_bucket *bucket = hnd_ids_home(pool, id);
+    while (hnd_ids_lane(bucket, id) == HND_IDS_MISS && has_overflowed(bucket))
+        bucket = next_bucket(pool, bucket);
+    return bucket;
 }
 
 uint32_t hnd_ids_find_far(const hnd_ids *pool, uint64_t id) {
-    const hnd_ids_bucket *bucket = far_bucket(pool, id);
-    return bucket ? hnd_ids_get(bucket, id) : HND_NO_SLOT;
+    const hnd_ids_bucket *bucket = last_bucket(pool, id);
+    return bucket->slots[hnd_ids_lane(bucket, id)];
+}
+
+/* One ID fewer has gone past the buckets from `first` up to `end`. */
+static void forget_passing(hnd_ids *pool, hnd_ids_bucket *first, const hnd_ids_bucket *end) {
+    for (; first != end; first = next_bucket(pool, first))
+        first->slots[HND_IDS_MISS]++;
+}
+
+static size_t distance(const hnd_ids *pool, const hnd_ids_bucket *from, const hnd_ids_bucket *to) {
+    return (size_t)(to - from) + (to < from ? pool->bucket_count : 0);
+}
+
+/* Moves back an ID that went past `hole`, and returns the bucket that it left. */
+static hnd_ids_bucket *refill(hnd_ids *pool, hnd_ids_bucket *hole) {
+    for (hnd_ids_bucket *at = next_bucket(pool, hole);; at = next_bucket(pool, at))
+        for (uint32_t lane = 0; lane < HND_IDS_LANES; lane++) {
+            uint64_t id = at->ids[lane];
+            if (id && distance(pool, hnd_ids_home(pool, id), at) >= distance(pool, hole, at)) {
+                hnd_ids_put(hole, id, hnd_ids_take(at, lane));
+                forget_passing(pool, hole, at);
+                return at;
+            }
+        }
 }
 
 uint32_t hnd_ids_remove_far(hnd_ids *pool, uint64_t id) {
-    hnd_ids_bucket *found = far_bucket(pool, id);
-    if (!found)
+    hnd_ids_bucket *bucket = last_bucket(pool, id);
+    uint32_t lane = hnd_ids_lane(bucket, id);
+    if (bucket->slots[lane] == HND_NO_SLOT)
         return HND_NO_SLOT;
-    for (hnd_ids_bucket *at = hnd_ids_home(pool, id); at != found; at = next_bucket(pool, at))
-        at->passed--;
-    return hnd_ids_take(found, id);
+    uint32_t slot = hnd_ids_take(bucket, lane);
+    forget_passing(pool, hnd_ids_home(pool, id), bucket);
+    while (has_overflowed(bucket))
+        bucket = refill(pool, bucket);
+    return slot;
 }
 
 size_t hnd_ids_list(const hnd_ids *pool, hnd_ids_handle *handles, size_t room) {

@@ -1,8 +1,8 @@
 /* packed: keep what resolve reads as small as it can be, so that more of it stays in cache.
  *
- * A slot's tag is its generation and its state in one word: odd is live. Free slots are on a
+ * A slot's tag is its generation and its state in one word: positive is live. Free slots are on a
  * separate stack, which resolve never touches and create pops without chasing links. A slot retires
- * after its last odd tag.
+ * after its last generation.
  */
 #include <handlebench/packed.h>
 
@@ -16,13 +16,13 @@ static uint64_t block_words(uint64_t capacity) {
 /* The stack is empty whenever the pool grows, so there is nothing to move. */
 static hnd_status reserve(hnd_packed *pool, size_t capacity) {
     size_t old_words = pool->tags ? (size_t)block_words(pool->capacity) : 0;
-    uint32_t *tags = hnd_resize_array(&pool->allocator, pool->tags, old_words,
-                                      block_words(capacity), sizeof *tags);
+    int32_t *tags = hnd_resize_array(&pool->allocator, pool->tags, old_words, block_words(capacity),
+                                     sizeof *tags);
     if (!tags)
         return HND_NO_MEMORY;
-    tags[pool->used] = 0;
+    tags[pool->used] = HND_PACKED_UNUSED;
     pool->tags = tags;
-    pool->free_slots = tags + capacity + 1;
+    pool->free_slots = (uint32_t *)tags + capacity + 1;
     pool->capacity = capacity;
     return HND_OK;
 }
@@ -31,7 +31,7 @@ hnd_status hnd_packed_init(hnd_packed *pool, const hnd_config *config) {
     uint64_t limit = hnd_generation_limit(config, HND_PACKED_MAX_LIFETIMES);
     if (!limit)
         return HND_BAD_CONFIG;
-    *pool = (hnd_packed){.last_tag = (size_t)(2 * limit - 1), .allocator = config->allocator};
+    *pool = (hnd_packed){.limit = (size_t)limit, .allocator = config->allocator};
     return reserve(pool, hnd_first_capacity(config->capacity, HND_PACKED_MAX_SLOTS));
 }
 
@@ -46,19 +46,22 @@ hnd_status hnd_packed_grow(hnd_packed *pool) {
     return reserve(pool, hnd_next_capacity(pool->capacity, HND_PACKED_MAX_SLOTS));
 }
 
-size_t hnd_packed_list(const hnd_packed *pool, hnd_packed_handle *handles, size_t room) {
+static hnd_packed_handle handle_at(const hnd_packed *pool, uint32_t slot) {
+    return (hnd_packed_handle){(uint64_t)pool->tags[slot] << 32 | slot};
+}
+
+size_t hnd_packed_list(const hnd_packed *pool, hnd_packed_handle *restrict handles, size_t room) {
     size_t wanted = hnd_min_size(room, hnd_packed_count(pool)), listed = 0;
     for (uint32_t slot = 0; listed < wanted; slot++) {
-        uint32_t tag = pool->tags[slot];
-        handles[listed] = (hnd_packed_handle){slot, tag};
-        listed += tag & 1;
+        handles[listed] = handle_at(pool, slot);
+        listed += pool->tags[slot] > 0;
     }
     return listed;
 }
 
 void hnd_packed_clear(hnd_packed *pool) {
     for (uint32_t slot = (uint32_t)pool->used; slot-- > 0;)
-        hnd_packed_destroy(pool, (hnd_packed_handle){slot, pool->tags[slot]});
+        hnd_packed_destroy(pool, handle_at(pool, slot));
 }
 
 HND_DEFINE_GROWING(hnd_packed)

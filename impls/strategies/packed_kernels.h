@@ -1,5 +1,4 @@
-/* What packed and its batch kernels share. The kernels have the types of the vtable's batch calls.
- */
+/* What packed and its batch kernels share. */
 #ifndef HND_STRATEGIES_PACKED_KERNELS_H
 #define HND_STRATEGIES_PACKED_KERNELS_H
 
@@ -12,6 +11,10 @@
     .stale_horizon = HND_FOREVER, .max_lifetimes = HND_PACKED_MAX_LIFETIMES,            \
     .max_slots = HND_PACKED_MAX_SLOTS
 
+/* Up to this many slots the tags are likely to be in cache, and prefetching only costs. */
+enum { HND_PACKED_NEAR_SLOTS = 1 << 19 };
+
+/* These have the types of the vtable's batch calls. */
 size_t hnd_packed_portable_create(void *pool, void *handles, size_t n);
 size_t hnd_packed_portable_destroy(void *pool, const void *handles, size_t n);
 void hnd_packed_portable_resolve(const void *pool, const void *handles, uint32_t *slots, size_t n);
@@ -23,18 +26,21 @@ size_t hnd_packed_avx2_destroy(void *pool, const void *handles, size_t n);
 void hnd_packed_avx2_resolve(const void *pool, const void *handles, uint32_t *slots, size_t n);
 #endif
 
-/* Up to this many slots the tags are likely to be in a near cache, and prefetching only costs. */
-enum { HND_PACKED_NEAR_SLOTS = 1 << 17 };
-
-static inline void hnd_packed_prefetch(const hnd_packed *pool, const hnd_packed_handle *handles,
-                                       size_t n) {
+/* Prefetches the tags of the first few of `n` handles, and returns how many to go through before
+   calling again: few enough that what is fetched is used before it is evicted. */
+static inline size_t hnd_packed_prefetch(const hnd_packed *pool, const hnd_packed_handle *handles,
+                                         size_t n) {
+    size_t stretch = hnd_min_size(n, 256);
 #if defined(__GNUC__)
+    /* A prefetch does not fault, so a forged slot needs no check. It goes to the second level only,
+       which can have more misses under way than the first. */
     if (pool->used > HND_PACKED_NEAR_SLOTS)
-        for (size_t i = 0; i < n; i++)
-            __builtin_prefetch(&pool->tags[hnd_min_size(handles[i].slot, pool->used)]);
-#else
-    (void)pool, (void)handles, (void)n;
+        for (size_t i = 0; i < stretch; i++) {
+            uintptr_t tag = (uintptr_t)pool->tags + hnd_packed_slot(handles[i]) * sizeof(int32_t);
+            __builtin_prefetch((const void *)tag, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+        }
 #endif
+    return stretch;
 }
 
 #endif

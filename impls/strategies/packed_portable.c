@@ -1,9 +1,5 @@
-/* packed-simd without AVX2: packed's own loops, a stretch at a time, after a prefetch of its tags.
- */
+/* packed-simd without AVX2: packed's own loops, a stretch at a time, after a prefetch. */
 #include "packed_kernels.h"
-
-/* Few enough that the first line fetched is still in the nearest cache when it is used. */
-enum { STRETCH = 256 };
 
 HND_DEFINE_LOOPS(hnd_packed, hnd_packed, hnd_packed_handle)
 
@@ -11,22 +7,20 @@ size_t hnd_packed_portable_create(void *pool, void *handles, size_t n) {
     return hnd_packed_create_many(pool, handles, n);
 }
 
-size_t hnd_packed_portable_destroy(void *pool, const void *handles, size_t n) {
+size_t hnd_packed_portable_destroy(void *pool, const void *array, size_t n) {
+    const hnd_packed_handle *handles = array;
     size_t alive = 0;
-    for (size_t done = 0; done < n; done += STRETCH) {
-        const hnd_packed_handle *stretch = (const hnd_packed_handle *)handles + done;
-        size_t length = hnd_min_size(n - done, STRETCH);
-        hnd_packed_prefetch(pool, stretch, length);
-        alive += hnd_packed_destroy_many(pool, stretch, length);
+    for (size_t i = 0, stretch; i < n; i += stretch) {
+        stretch = hnd_packed_prefetch(pool, handles + i, n - i);
+        alive += hnd_packed_destroy_many(pool, handles + i, stretch);
     }
     return alive;
 }
 
-void hnd_packed_portable_resolve(const void *pool, const void *handles, uint32_t *slots, size_t n) {
-    for (size_t done = 0; done < n; done += STRETCH) {
-        const hnd_packed_handle *stretch = (const hnd_packed_handle *)handles + done;
-        size_t length = hnd_min_size(n - done, STRETCH);
-        hnd_packed_prefetch(pool, stretch, length);
-        hnd_packed_resolve_many(pool, stretch, slots + done, length);
+void hnd_packed_portable_resolve(const void *pool, const void *array, uint32_t *slots, size_t n) {
+    const hnd_packed_handle *handles = array;
+    for (size_t i = 0, stretch; i < n; i += stretch) {
+        stretch = hnd_packed_prefetch(pool, handles + i, n - i);
+        hnd_packed_resolve_many(pool, handles + i, slots + i, stretch);
     }
 }

@@ -67,19 +67,6 @@ static inline uint32_t *hnd_bitmap_generations(const hnd_bitmap *pool) {
     return (uint32_t *)(hnd_bitmap_words(pool) + pool->word_count);
 }
 
-/* `bits` must not be zero. */
-static inline uint32_t hnd_bitmap_lowest_bit(uint64_t bits) {
-#if defined(__GNUC__)
-    return (uint32_t)__builtin_ctzll(bits);
-#else
-    uint32_t bit = 0;
-    for (uint32_t half = 32; half; half /= 2)
-        if (!(bits >> bit << (64 - half)))
-            bit += half;
-    return bit;
-#endif
-}
-
 /* The lowest word has filled up. Climbs while that fills the summaries too, then descends: all
    that lies before it is full, so the first summary with room leads to the next lowest. */
 static inline uint32_t hnd_bitmap_next_word(hnd_bitmap *pool, uint32_t word) {
@@ -87,9 +74,9 @@ static inline uint32_t hnd_bitmap_next_word(hnd_bitmap *pool, uint32_t word) {
     for (uint32_t level = 1; level < pool->levels; level++, word /= 64) {
         uint64_t full = words[pool->level_start[level] + word / 64] |= UINT64_C(1) << word % 64;
         if (full != UINT64_MAX) {
-            word = word / 64 * 64 + hnd_bitmap_lowest_bit(~full);
+            word = word / 64 * 64 + hnd_lowest_bit(~full);
             while (--level)
-                word = word * 64 + hnd_bitmap_lowest_bit(~words[pool->level_start[level] + word]);
+                word = word * 64 + hnd_lowest_bit(~words[pool->level_start[level] + word]);
             return word;
         }
     }
@@ -101,7 +88,7 @@ static inline hnd_status hnd_bitmap_create(hnd_bitmap *pool, hnd_bitmap_handle *
     if (word == HND_NO_SLOT)
         return HND_FULL;
     uint64_t claimed = hnd_bitmap_words(pool)[word];
-    uint32_t index = word * 64 + hnd_bitmap_lowest_bit(~claimed);
+    uint32_t index = word * 64 + hnd_lowest_bit(~claimed);
     hnd_bitmap_words(pool)[word] = claimed |= claimed + 1;
     if (claimed == UINT64_MAX)
         pool->lowest_word = hnd_bitmap_next_word(pool, word);

@@ -51,17 +51,15 @@ static inline hnd_status hnd_compact_create(hnd_compact *pool, hnd_compact_handl
     return HND_OK;
 }
 
-static inline bool hnd_compact_is_live(const hnd_compact *pool, hnd_compact_handle handle) {
-    uint32_t slot = handle.bits & HND_COMPACT_SLOT_MASK;
-    return slot < pool->used && pool->entries[slot] == handle.bits;
-}
-
 static inline uint32_t hnd_compact_resolve(const hnd_compact *pool, hnd_compact_handle handle) {
-    return hnd_slot_if(hnd_compact_is_live(pool, handle), handle.bits & HND_COMPACT_SLOT_MASK);
+    uint32_t slot = handle.bits & HND_COMPACT_SLOT_MASK;
+    if (slot >= pool->used)
+        return HND_NO_SLOT;
+    return hnd_slot_if_equal(pool->entries[slot], handle.bits, slot);
 }
 
 static inline hnd_status hnd_compact_destroy(hnd_compact *pool, hnd_compact_handle handle) {
-    if (!hnd_compact_is_live(pool, handle))
+    if (hnd_compact_resolve(pool, handle) == HND_NO_SLOT)
         return HND_NOT_ALIVE;
     uint32_t slot = handle.bits & HND_COMPACT_SLOT_MASK;
     uint32_t generation = handle.bits - slot + HND_COMPACT_MAX_SLOTS;

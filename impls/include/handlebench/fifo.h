@@ -53,17 +53,15 @@ static inline hnd_status hnd_fifo_create(hnd_fifo *pool, hnd_fifo_handle *out) {
     return HND_OK;
 }
 
-static inline bool hnd_fifo_is_live(const hnd_fifo *pool, hnd_fifo_handle handle) {
-    uint32_t slot = handle.bits & HND_FIFO_SLOT_MASK;
-    return slot < pool->used && pool->entries[slot] == handle.bits;
-}
-
 static inline uint32_t hnd_fifo_resolve(const hnd_fifo *pool, hnd_fifo_handle handle) {
-    return hnd_slot_if(hnd_fifo_is_live(pool, handle), handle.bits & HND_FIFO_SLOT_MASK);
+    uint32_t slot = handle.bits & HND_FIFO_SLOT_MASK;
+    if (slot >= pool->used)
+        return HND_NO_SLOT;
+    return hnd_slot_if_equal(pool->entries[slot], handle.bits, slot);
 }
 
 static inline hnd_status hnd_fifo_destroy(hnd_fifo *pool, hnd_fifo_handle handle) {
-    if (!hnd_fifo_is_live(pool, handle))
+    if (hnd_fifo_resolve(pool, handle) == HND_NO_SLOT)
         return HND_NOT_ALIVE;
     uint32_t slot = handle.bits & HND_FIFO_SLOT_MASK;
     uint32_t generation = handle.bits - slot + HND_FIFO_MAX_SLOTS;

@@ -7,6 +7,8 @@
 
 #include <handlebench/support.h>
 
+#include <string.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -63,22 +65,20 @@ static inline hnd_status hnd_fixed_chain_create(hnd_fixed_chain *pool,
     return HND_OK;
 }
 
-static inline bool hnd_fixed_chain_is_live(const hnd_fixed_chain *pool,
-                                           hnd_fixed_chain_handle handle) {
-    if (handle.index >= pool->capacity)
-        return false;
-    hnd_fixed_chain_entry entry = hnd_fixed_chain_entries(pool)[handle.index];
-    return ((entry.link ^ handle.index) | (entry.generation ^ handle.generation)) == 0;
-}
-
 static inline uint32_t hnd_fixed_chain_resolve(const hnd_fixed_chain *pool,
                                                hnd_fixed_chain_handle handle) {
-    return hnd_slot_if(hnd_fixed_chain_is_live(pool, handle), handle.index);
+    if (handle.index >= pool->capacity)
+        return HND_NO_SLOT;
+    /* A live entry is its handle, bit for bit. */
+    uint64_t entry, bits;
+    memcpy(&entry, &hnd_fixed_chain_entries(pool)[handle.index], sizeof entry);
+    memcpy(&bits, &handle, sizeof bits);
+    return hnd_slot_if_equal(entry, bits, handle.index);
 }
 
 static inline hnd_status hnd_fixed_chain_destroy(hnd_fixed_chain *pool,
                                                  hnd_fixed_chain_handle handle) {
-    if (!hnd_fixed_chain_is_live(pool, handle))
+    if (hnd_fixed_chain_resolve(pool, handle) == HND_NO_SLOT)
         return HND_NOT_ALIVE;
     hnd_fixed_chain_entry *entry = &hnd_fixed_chain_entries(pool)[handle.index];
     if (handle.generation == pool->limit) {

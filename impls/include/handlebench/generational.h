@@ -66,22 +66,18 @@ static inline hnd_status hnd_generational_create(hnd_generational *pool,
     return HND_OK;
 }
 
-static inline bool hnd_generational_is_live(const hnd_generational *pool,
-                                            hnd_generational_handle handle) {
-    if (handle.owner != pool->owner || handle.slot >= pool->used)
-        return false;
-    const hnd_generational_entry *entry = &pool->entries[handle.slot];
-    return ((entry->generation ^ handle.generation) | (entry->link ^ handle.slot)) == 0;
-}
-
 static inline uint32_t hnd_generational_resolve(const hnd_generational *pool,
                                                 hnd_generational_handle handle) {
-    return hnd_slot_if(hnd_generational_is_live(pool, handle), handle.slot);
+    if (handle.owner != pool->owner || handle.slot >= pool->used)
+        return HND_NO_SLOT;
+    const hnd_generational_entry *entry = &pool->entries[handle.slot];
+    uint32_t slot = hnd_slot_if_equal(entry->link, handle.slot, handle.slot);
+    return hnd_slot_if_equal(entry->generation, handle.generation, slot);
 }
 
 static inline hnd_status hnd_generational_destroy(hnd_generational *pool,
                                                   hnd_generational_handle handle) {
-    if (!hnd_generational_is_live(pool, handle))
+    if (hnd_generational_resolve(pool, handle) == HND_NO_SLOT)
         return HND_NOT_ALIVE;
     hnd_generational_entry *entry = &pool->entries[handle.slot];
     if (handle.generation == pool->limit) {

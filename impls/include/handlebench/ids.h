@@ -4,12 +4,18 @@
 
 #include <handlebench/support.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define HND_IDS_MAX_SLOTS UINT32_MAX
-enum { HND_IDS_LANES = 5 };
+/* Values from here up mean "not in this bucket". */
+#define HND_IDS_MAX_SLOTS UINT32_C(0x80000000)
+/* Lane HND_IDS_MISS holds no ID: it is where a search that matches nothing ends up. */
+enum { HND_IDS_LANES = 5, HND_IDS_MISS = HND_IDS_LANES };
 
 typedef struct {
     uint64_t id;
@@ -19,9 +25,9 @@ typedef struct {
 /* One cache line. An empty lane holds ID 0 and HND_NO_SLOT. */
 typedef struct {
     uint64_t ids[HND_IDS_LANES];
-    uint32_t slots[HND_IDS_LANES];
-    /* Live IDs that found this bucket full and went on. A search stops where there are none. */
-    uint32_t passed;
+    /* The last is HND_NO_SLOT less the number of live IDs that found this bucket full and went on,
+       so one load answers a hit, a miss and "look further". */
+    uint32_t slots[HND_IDS_LANES + 1];
 } hnd_ids_bucket;
 
 /* Not to be copied or moved. */
@@ -39,7 +45,7 @@ void hnd_ids_release(hnd_ids *pool);
 size_t hnd_ids_list(const hnd_ids *pool, hnd_ids_handle *handles, size_t room);
 void hnd_ids_clear(hnd_ids *pool);
 
-/* Slow paths of the functions below. The last three are for an ID outside its home bucket. */
+/* Slow paths of the functions below. The last three are for a bucket that has overflowed. */
 HND_COLD hnd_status hnd_ids_grow(hnd_ids *pool);
 void hnd_ids_insert_far(hnd_ids *pool, uint64_t id, uint32_t slot);
 uint32_t hnd_ids_find_far(const hnd_ids *pool, uint64_t id);
@@ -55,34 +61,36 @@ static inline hnd_ids_bucket *hnd_ids_home(const hnd_ids *pool, uint64_t id) {
     return &pool->buckets[(hash * pool->bucket_count) >> 32];
 }
 
-/* The lane that holds `id`, if any does. Written to compile to conditional moves. */
-static inline size_t hnd_ids_lane(const hnd_ids_bucket *bucket, uint64_t id) {
-    size_t lane = bucket->ids[1] == id;
-    for (size_t i = 2; i < HND_IDS_LANES; i++)
-        lane = bucket->ids[i] == id ? i : lane;
-    return lane;
+/* The first lane that holds `id`, or HND_IDS_MISS. No branch: the lane cannot be predicted. */
+static inline uint32_t hnd_ids_lane(const hnd_ids_bucket *bucket, uint64_t id) {
+#ifdef __SSE2__
+    /* SSE2 compares only halves. Each shrinks to a byte, and both bytes of a lane must be set. */
+    const __m128i *pairs = (const __m128i *)bucket, wanted = _mm_set1_epi64x((long long)id);
+    __m128i first =
+        _mm_packs_epi32(_mm_cmpeq_epi32(pairs[0], wanted), _mm_cmpeq_epi32(pairs[1], wanted));
+    __m128i last = _mm_cmpeq_epi32(pairs[2], wanted);
+    __m128i both =
+        _mm_cmpeq_epi16(_mm_packs_epi16(first, _mm_packs_epi32(last, last)), _mm_set1_epi16(-1));
+    return hnd_lowest_bit((uint32_t)_mm_movemask_epi8(both) | 1u << 2 * HND_IDS_MISS) / 2;
+#else
+    uint32_t matches = 1u << HND_IDS_MISS;
+    for (int lane = 0; lane < HND_IDS_LANES; lane++)
+        matches |= (uint32_t)(bucket->ids[lane] == id) << lane;
+    return hnd_lowest_bit(matches);
+#endif
 }
 
 /* False when the bucket is full. */
 static inline bool hnd_ids_put(hnd_ids_bucket *bucket, uint64_t id, uint32_t slot) {
-    size_t lane = hnd_ids_lane(bucket, 0);
-    if (bucket->ids[lane] != 0)
+    uint32_t lane = hnd_ids_lane(bucket, 0);
+    if (lane >= HND_IDS_MISS)
         return false;
     bucket->ids[lane] = id;
     bucket->slots[lane] = slot;
     return true;
 }
 
-static inline uint32_t hnd_ids_get(const hnd_ids_bucket *bucket, uint64_t id) {
-    size_t lane = hnd_ids_lane(bucket, id);
-    return hnd_slot_if(bucket->ids[lane] == id, bucket->slots[lane]);
-}
-
-/* As hnd_ids_get, and empties the lane. */
-static inline uint32_t hnd_ids_take(hnd_ids_bucket *bucket, uint64_t id) {
-    size_t lane = hnd_ids_lane(bucket, id);
-    if (bucket->ids[lane] != id)
-        return HND_NO_SLOT;
+static inline uint32_t hnd_ids_take(hnd_ids_bucket *bucket, uint32_t lane) {
     uint32_t slot = bucket->slots[lane];
     bucket->ids[lane] = 0;
     bucket->slots[lane] = HND_NO_SLOT;
@@ -111,18 +119,19 @@ static inline uint32_t hnd_ids_resolve(const hnd_ids *pool, hnd_ids_handle handl
     if (handle.owner != pool->owner)
         return HND_NO_SLOT;
     const hnd_ids_bucket *home = hnd_ids_home(pool, handle.id);
-    uint32_t slot = hnd_ids_get(home, handle.id);
-    /* One rare branch for "not here, and some have passed", where two would mispredict. */
-    uint32_t missing = 0 - (uint32_t)(slot == HND_NO_SLOT);
-    return missing & home->passed ? hnd_ids_find_far(pool, handle.id) : slot;
+    uint32_t slot = home->slots[hnd_ids_lane(home, handle.id)];
+    bool further = slot >= HND_IDS_MAX_SLOTS && slot != HND_NO_SLOT;
+    return further ? hnd_ids_find_far(pool, handle.id) : slot;
 }
 
 static inline hnd_status hnd_ids_destroy(hnd_ids *pool, hnd_ids_handle handle) {
     if (handle.owner != pool->owner)
         return HND_NOT_ALIVE;
-    uint32_t slot = hnd_ids_take(hnd_ids_home(pool, handle.id), handle.id);
-    if (slot == HND_NO_SLOT)
-        slot = hnd_ids_remove_far(pool, handle.id);
+    hnd_ids_bucket *home = hnd_ids_home(pool, handle.id);
+    uint32_t lane = hnd_ids_lane(home, handle.id);
+    uint32_t slot = lane < HND_IDS_MISS && home->slots[HND_IDS_MISS] == HND_NO_SLOT
+                        ? hnd_ids_take(home, lane)
+                        : hnd_ids_remove_far(pool, handle.id);
     if (slot == HND_NO_SLOT)
         return HND_NOT_ALIVE;
     pool->free_slots[pool->free_count++] = slot;

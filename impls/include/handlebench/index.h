@@ -47,16 +47,14 @@ static inline hnd_status hnd_index_create(hnd_index *pool, hnd_index_handle *out
     return HND_OK;
 }
 
-static inline bool hnd_index_is_live(const hnd_index *pool, hnd_index_handle handle) {
-    return handle.slot < pool->used && pool->links[handle.slot] == handle.slot;
-}
-
 static inline uint32_t hnd_index_resolve(const hnd_index *pool, hnd_index_handle handle) {
-    return hnd_slot_if(hnd_index_is_live(pool, handle), handle.slot);
+    if (handle.slot >= pool->used)
+        return HND_NO_SLOT;
+    return hnd_slot_if_equal(pool->links[handle.slot], handle.slot, handle.slot);
 }
 
 static inline hnd_status hnd_index_destroy(hnd_index *pool, hnd_index_handle handle) {
-    if (!hnd_index_is_live(pool, handle))
+    if (hnd_index_resolve(pool, handle) == HND_NO_SLOT)
         return HND_NOT_ALIVE;
     pool->links[handle.slot] = (uint32_t)pool->first_free;
     pool->first_free = handle.slot;

@@ -8,21 +8,23 @@
 extern "C" {
 #endif
 
-/* So that a slot, and the one past the last, is also a signed 32-bit index for a vector gather. */
+/* So that a slot is also a signed 32-bit number, which vector code can compare. */
 #define HND_PACKED_MAX_SLOTS UINT32_C(0x7fffffff)
-/* One for each odd tag. */
-#define HND_PACKED_MAX_LIFETIMES UINT32_C(0x80000000)
+/* One for each positive tag. */
+#define HND_PACKED_MAX_LIFETIMES UINT32_C(0x7fffffff)
+#define HND_PACKED_UNUSED (-1)
 
+/* The generation, above the slot. */
 typedef struct {
-    uint32_t slot, tag;
+    uint64_t bits;
 } hnd_packed_handle;
 
 /* Not to be copied or moved. The counts are size_t so that no store to a tag can alias them. */
 typedef struct {
-    /* Odd while live, and raised by create and by destroy. tags[used] is always 0. */
-    uint32_t *tags;
+    /* Live: the generation. Otherwise: minus the next one. tags[used] is HND_PACKED_UNUSED. */
+    int32_t *tags;
     uint32_t *free_slots;
-    size_t free_count, used, capacity, retired, last_tag;
+    size_t free_count, used, capacity, retired, limit;
     hnd_allocator allocator;
 } hnd_packed;
 
@@ -32,40 +34,60 @@ size_t hnd_packed_list(const hnd_packed *pool, hnd_packed_handle *handles, size_
 void hnd_packed_clear(hnd_packed *pool);
 HND_COLD hnd_status hnd_packed_grow(hnd_packed *pool);
 
+static inline uint32_t hnd_packed_slot(hnd_packed_handle handle) {
+    return (uint32_t)handle.bits;
+}
+
+static inline int64_t hnd_packed_generation(hnd_packed_handle handle) {
+    return (int64_t)(handle.bits >> 32);
+}
+
 static inline size_t hnd_packed_count(const hnd_packed *pool) {
     return pool->used - pool->free_count - pool->retired;
 }
 
 static inline hnd_status hnd_packed_create(hnd_packed *pool, hnd_packed_handle *out) {
+    size_t free_count = pool->free_count;
     uint32_t slot;
-    if (pool->free_count) {
-        slot = pool->free_slots[--pool->free_count];
+    if (free_count) {
+        slot = pool->free_slots[--free_count];
     } else {
         hnd_status status = pool->used < pool->capacity ? HND_OK : hnd_packed_grow(pool);
         if (status != HND_OK)
             return status;
         slot = (uint32_t)pool->used++;
-        pool->tags[pool->used] = 0;
+        pool->tags[pool->used] = HND_PACKED_UNUSED;
     }
-    out->tag = ++pool->tags[slot];
-    out->slot = slot;
+    pool->free_count = free_count;
+    int32_t generation = pool->tags[slot] = -pool->tags[slot];
+    out->bits = (uint64_t)generation << 32 | slot;
     return HND_OK;
 }
 
-/* A slot out of range reads the even tag past the end, so there is no branch at all. */
+/* There is no branch at all. A slot out of range reads the tag past the end, and the comparison is
+   in 64 bits, where no generation equals a negative tag. */
 static inline uint32_t hnd_packed_resolve(const hnd_packed *pool, hnd_packed_handle handle) {
-    uint32_t tag = pool->tags[hnd_min_size(handle.slot, pool->used)];
-    return hnd_slot_if((tag == handle.tag) & tag, handle.slot);
+    int64_t tag = pool->tags[hnd_min_size(hnd_packed_slot(handle), pool->used)];
+    return hnd_slot_if_equal((uint64_t)tag, handle.bits >> 32, hnd_packed_slot(handle));
 }
 
 static inline hnd_status hnd_packed_destroy(hnd_packed *pool, hnd_packed_handle handle) {
-    if (handle.slot >= pool->used || pool->tags[handle.slot] != handle.tag || !(handle.tag & 1))
+    /* Read before any branch, so that a loop can keep them in registers. */
+    int32_t *tags = pool->tags;
+    uint32_t *free_slots = pool->free_slots;
+    size_t free_count = pool->free_count, limit = pool->limit;
+
+    uint32_t slot = hnd_packed_slot(handle);
+    int64_t generation = hnd_packed_generation(handle);
+    if (slot >= pool->used || tags[slot] != generation)
         return HND_NOT_ALIVE;
-    pool->tags[handle.slot] = handle.tag + 1;
-    if (handle.tag == pool->last_tag)
+    tags[slot] = ~(int32_t)generation;
+    if ((size_t)generation == limit) {
         pool->retired++;
-    else
-        pool->free_slots[pool->free_count++] = handle.slot;
+    } else {
+        free_slots[free_count] = slot;
+        pool->free_count = free_count + 1;
+    }
     return HND_OK;
 }
 

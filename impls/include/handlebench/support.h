@@ -50,6 +50,32 @@ static inline uint32_t hnd_slot_if(bool live, uint32_t slot) {
     return slot | ((uint32_t)live - 1);
 }
 
+/* The same in two instructions. At -O3, gcc would turn the plain conditional into a branch. */
+static inline uint32_t hnd_slot_if_equal(uint64_t a, uint64_t b, uint32_t slot) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    __asm__("cmp %1, %2\n\tcmovne {%3, %0|%0, %3}"
+            : "+r"(slot)
+            : "r"(a), "r"(b), "r"(HND_NO_SLOT)
+            : "cc");
+    return slot;
+#else
+    return hnd_slot_if(a == b, slot);
+#endif
+}
+
+/* `bits` must not be zero. */
+static inline uint32_t hnd_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    uint32_t bit = 0;
+    for (uint32_t half = 32; half; half /= 2)
+        if (!(bits >> bit << (64 - half)))
+            bit += half;
+    return bit;
+#endif
+}
+
 static inline size_t hnd_min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -35,3 +35,6 @@ option(HND_WITH_PEERS "Build the adapters of the real libraries that can be foun
 if(HND_WITH_PEERS)
     add_subdirectory(peers)
 endif()
+if(HND_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+import json
+import re
+import shutil
+
+import pytest
+
+from handlebench import paths, peers
+
+PEERS = {"slotmap", "entt", "entt64", "unordered-map"}
+
+
+def registered():
+    text = (paths.ROOT / "impls/strategies/strategies.def").read_text()
+    return [name.replace("_", "-") for name in re.findall(r"^HND_STRATEGY\((\w+)\)", text, re.M)]
+
+
+@pytest.fixture
+def without_peers(tmp_path):
+    shutil.copy(paths.program("hnd-list"), tmp_path)
+    ignored = shutil.ignore_patterns(*(f"{name}.so" for name in PEERS))
+    shutil.copytree(paths.MODULES, tmp_path / "modules", ignore=ignored)
+    return {"HND_PROGRAM_DIR": str(tmp_path)}
+
+
+def test_json_has_every_strategy_and_built_peer(handlebench):
+    listed = json.loads(handlebench("list", "--json").stdout)
+    assert [entry["name"] for entry in listed] == registered() + peers.built()
+    assert set(peers.built()) | set(peers.missing()) == PEERS
+    assert all("guard" in entry["summary"] for entry in listed if entry["name"] in PEERS)
+
+
+def test_text_shows_a_weak_promise_as_weak(handlebench):
+    text = handlebench("list", "--impl", "small=compact").stdout
+    assert text.startswith("small: ")
+    assert "may resolve from reuse 4,095" in text
+    assert "checks-owner" not in text
+
+
+def test_missing_peers_are_named_with_a_remedy(handlebench, without_peers):
+    text = handlebench("list", env=without_peers).stdout
+    done = handlebench("list", "--json", env=without_peers)
+    assert [entry["name"] for entry in json.loads(done.stdout)] == registered()
+    for output in (text, done.stderr):
+        assert set(re.findall(r"missing peer (\S+): needs .*--with-peers", output)) == PEERS
+
+
+def test_an_unknown_name_is_bad_input(handlebench):
+    assert "nonesuch" in handlebench("list", "--impl", "nonesuch", code=2).stderr

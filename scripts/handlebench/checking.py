@@ -55,14 +55,19 @@ def _run(program: Path, options: Sequence[str | Path], *, show: bool) -> dict[st
         return report
 
 
+def flavour(*, sanitize: bool) -> str:
+    """The one that plug-ins are built in: plain, where this build has no sanitizers."""
+    return "sanitize" if sanitize and (paths.PROGRAMS / "hnd-check-sanitize").is_file() else "timed"
+
+
 def run(
     arguments: argparse.Namespace, options: Sequence[str | Path], *, sanitize: bool = True
 ) -> dict[str, Any]:
     """Runs the checker in front of the user, on their --impl or else on every built-in form."""
-    if sanitize and not (paths.PROGRAMS / "hnd-check-sanitize").is_file():
+    if sanitize and flavour(sanitize=True) == "timed":
         terminal.warn("this build has no sanitizers, so fewer memory faults will show")
         sanitize = False
-    chosen = implementations.resolve(arguments, "sanitize" if sanitize else "timed")
+    chosen = implementations.resolve(arguments, flavour(sanitize=sanitize))
     specs = [word for each in chosen for word in ("--impl", each.spec)] if arguments.impl else []
     replay = [
         *("--replay-before", shlex.join([paths.command(), "replay"])),

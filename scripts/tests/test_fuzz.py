@@ -1,6 +1,7 @@
 """Campaigns on both engines: the corpus, and each way in which an engine hides a failure."""
 
 import argparse
+import random
 import shlex
 import shutil
 from pathlib import Path
@@ -49,7 +50,9 @@ def test_afl_finds_leaks(handlebench):
 def test_a_starting_input_that_fails_is_a_failure(tool, statement, tmp_path):
     arguments = argparse.Namespace(impl=[str(MINIMAL)], cflags=[faulty(statement)[-1]])
     specs = [each.spec for each in implementations.resolve(arguments, tool.FLAVOUR)]
-    seeds = corpus.seeds()
+    seeds = [tmp_path / f"seed{number}" for number in range(8)]
+    for seed in seeds:
+        seed.write_bytes(random.Random(seed.name).randbytes(100))
     outcome = tool.run(campaigns.Campaign(specs, tmp_path, 30, seeds, jobs=2, hang_seconds=1))
     assert outcome.failures[0].read_bytes() in {seed.read_bytes() for seed in seeds}
 
@@ -60,7 +63,7 @@ def test_the_corpus_grows_across_engines_and_loses_nothing(handlebench, tmp_path
     for engine in ("afl", "libfuzzer"):
         before = set(campaigns.files_in(tmp_path))
         options = ["--engine", engine, "--time", 1, "--corpus", tmp_path]
-        done = handlebench("fuzz", "--impl", "index", *options, env={"ASAN_OPTIONS": "symbolize=1"})
+        done = handlebench("fuzz", "--impl", MINIMAL, *options, env={"ASAN_OPTIONS": "symbolize=1"})
         assert f"from {len(corpus.seeds()) + len(before):,} inputs" in done.stdout
         after = set(campaigns.files_in(tmp_path))
         assert after >= before and f"kept {len(after - before)} new inputs" in done.stdout

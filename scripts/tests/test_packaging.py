@@ -71,7 +71,7 @@ def test_the_installed_command_does_every_job(installed, place, prefix):
     trace = min((prefix / "share/handlebench/corpus/traces").glob("*.gz"))
     installed("trace", trace)
     cells = ["--workload", "churn", "--size", 1000, "--trace", trace]
-    installed("compare", "--impl", "mine.cpp", *cells, "--out", "a run")
+    installed("compare", "--impl", "mine.cpp", *cells, "--rounds", 2, "--out", "a run")
     (place / "home/a run/report.html").unlink()
     installed("report", "a run")
     assert "mine" in (place / "home/a run/report.html").read_text(encoding="utf-8")

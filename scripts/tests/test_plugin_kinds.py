@@ -30,7 +30,7 @@ def test_fuzz(handlebench, engine, tmp_path):
 
 def test_compare(handlebench, tmp_path):
     cells = ["--workload", "churn", "--size", 1000, "--baseline", "singleton"]
-    handlebench("compare", *KINDS, *cells, "--out", tmp_path)
+    handlebench("compare", *KINDS, *cells, "--rounds", 2, "--time-only", "--out", tmp_path)
     with (tmp_path / "results.csv").open() as table:
         timed = {
             r["impl"] for r in csv.DictReader(table) if r["metric"] == "ns_per_op" and r["value"]

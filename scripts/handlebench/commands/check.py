@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # First, so that a bad --impl leaves no empty folder behind.
-    implementations.resolve(arguments, "timed")
+    implementations.resolve(arguments, checking.flavour(sanitize=not arguments.soak))
     out = files.new_output_folder(arguments.out, "check")
     words: list[str | Path] = ["--seed", str(arguments.seed), "--out", out]
     words += ["--time", str(arguments.time)] if arguments.time else []

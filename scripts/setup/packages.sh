@@ -41,6 +41,12 @@ package  file                hnd_has file
 package  binutils            hnd_has readelf
 package  make                hnd_has make
 package  locales             test -e /usr/share/i18n/locales/de_DE
+unit     libcmocka-dev       hnd_has_library cmocka
+emulate  qemu-user           hnd_has qemu-aarch64
+i686     gcc-i686-linux-gnu  hnd_has i686-linux-gnu-gcc
+i686     libc6-dev-i386-cross test -e /usr/i686-linux-gnu/include/stdio.h
+aarch64  gcc-aarch64-linux-gnu hnd_has aarch64-linux-gnu-gcc
+aarch64  libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
 TABLE
 }
 

@@ -22,7 +22,7 @@ def seeds() -> list[Path]:
 
 
 def kept(corpus: Path) -> list[Path]:
-    """Every input under the folder, which is made if it is new. Older encodings still mutate well."""
+    """Every input under the folder, which is made if it is new. Older encodings still serve."""
     if corpus.exists() and not corpus.is_dir():
         raise BadInput(f"{corpus} is not a folder")
     corpus.mkdir(parents=True, exist_ok=True)

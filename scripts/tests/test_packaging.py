@@ -67,7 +67,7 @@ def test_the_installed_command_does_every_job(installed, place, prefix):
     assert "  handlebench check --impl mine.cpp" in installed("new", "mine", "--cpp")
     installed("check", "--impl", "mine.cpp", "--time", 1)
     for engine in ("libfuzzer", "afl"):
-        installed("fuzz", "--impl", "mine.cpp", "--engine", engine, "--time", 2, "--jobs", 2)
+        installed("fuzz", "--impl", "mine.cpp", "--engine", engine, "--time", 1, "--empty-corpus")
     trace = min((prefix / "share/handlebench/corpus/traces").glob("*.gz"))
     installed("trace", trace)
     cells = ["--workload", "churn", "--size", 1000, "--trace", trace]
@@ -130,9 +130,8 @@ def test_the_packages_hold_a_working_command(place):
         run(command, "check", "--impl", place / "plugins/minimal.c", "--time", 0.5, cwd=place)
 
 
-def test_a_c_compiler_and_cmake_alone_give_the_library_and_the_checker(place):
-    tools = place / "tools"
-    tools.mkdir()
+def test_a_c_compiler_and_cmake_alone_give_the_library_and_the_checker(place, tmp_path):
+    tools = tmp_path  # make cannot itself live in a path with a space.
     for tool in ("cmake", "make", "cc", "as", "ld", "ar", "ranlib", "sh", "uname"):
         (tools / tool).symlink_to(shutil.which(tool))
     bare = {"env": {"PATH": str(tools)}}

@@ -3,6 +3,10 @@ file(GLOB checker_sources CONFIGURE_DEPENDS program/*.c check/*.c)
 hnd_add_library(hnd_checker ${checker_sources})
 target_include_directories(hnd_checker PUBLIC .)
 target_link_libraries(hnd_checker PUBLIC hnd_host)
+if(HND_FLAVOUR)
+    # Fencing the text of findings on its stack, at every call, would double the checker's time.
+    target_compile_options(hnd_checker PRIVATE "SHELL:-mllvm -asan-stack=0")
+endif()
 
 # Listed as sources of each program, since subjects.c refers to them only weakly.
 set(other_forms ../impls/tests/static_bitmap.c ../impls/tests/packed_portable.c)
@@ -19,4 +23,9 @@ else()
     file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
     hnd_add_program(hnd-check ${driver_sources} ${other_forms})
     target_link_libraries(hnd-check PRIVATE hnd_checker)
+endif()
+
+add_subdirectory(faults)
+if(HND_BUILD_TESTS)
+    add_subdirectory(tests)
 endif()

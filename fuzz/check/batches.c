@@ -123,6 +123,13 @@ void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
     free_shipment(&sent);
 }
 
+/* A wrong answer that the single call does not share is the batch call's own fault. */
+static void judge_entry(hnd_run *run, hnd_pool *pool, const hnd_query *query, uint32_t slot) {
+    hnd_judge_slot(run, pool, query, slot);
+    if (slot != query->expected.slot && run->impl->resolve(pool->state, query->bits) != slot)
+        run->monitor->finding.rule = HND_RULE_BATCH;
+}
+
 void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
     if (!run->impl->resolve_many || hnd_stopped(run)) {
         for (size_t i = 0; i < batch.length; i++)
@@ -139,7 +146,7 @@ void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
     judge_input(run, &sent);
     for (size_t i = 0; i < sent.length && !hnd_stopped(run); i++) {
         run->monitor->now.ref = sent.queries[i].ref;
-        hnd_judge_slot(run, pool, &sent.queries[i], ((const uint32_t *)slots.data)[i]);
+        judge_entry(run, pool, &sent.queries[i], ((const uint32_t *)slots.data)[i]);
     }
     hnd_guarded_free(&slots);
     free_shipment(&sent);

@@ -122,7 +122,6 @@ static void record_sprint(churner *churn, uint64_t cycles, hnd_handle last,
     model->issued += cycles;
     if (asked && hnd_model_reissues(model, asked) > tally->held_reuses)
         tally->held_reuses = hnd_model_reissues(model, asked);
-    tally->operations += cycles * (asked ? 4 : 3);
     previous->issue += cycles;
     previous->handle = last;
     churn->done += cycles;
@@ -165,6 +164,8 @@ static hnd_status sprint(churner *churn, uint64_t cycles, const hnd_object *aske
             hnd_fail(run->monitor, HND_RULE_LIVE, hnd_say("HND_OK: the object is alive"),
                      hnd_say_answer(hnd_status_answer(destroyed)));
         last = handle;
+        /* As it goes, or a slow pool would seem to hang. */
+        run->monitor->tally.operations += asked ? 4 : 3;
     }
     record_sprint(churn, done, last, asked);
     now->call = HND_STEP_CREATE;

@@ -155,10 +155,13 @@ void hnd_heap_judge_leaks(hnd_heap *heap, const hnd_account *account, bool last)
 }
 
 void hnd_heap_free(hnd_heap *heap) {
+    /* All of this was allocated uncounted, in resize. */
+    hnd_malloc_counts counts = hnd_mallocs;
     for (uint32_t i = 0; i < heap->block_count; i++)
         hnd_guarded_free(&heap->blocks[i].memory);
     for (size_t i = 0; i < HND_RECYCLED_BLOCKS; i++)
         hnd_guarded_free(&heap->recycled[i]);
     free(heap->blocks);
     hnd_map_free(&heap->places);
+    hnd_mallocs = counts;
 }

@@ -9,7 +9,7 @@
 #define LEAST_COST 0.002
 #define BRIEF_HANG 0.03
 
-enum { LONGEST_MERGE = 40 };
+enum { LONGEST_MERGE = 40, READABLE_STEPS = 6 };
 
 typedef struct {
     hnd_program best;
@@ -157,6 +157,9 @@ static bool merge(shrinker *search, size_t from, size_t to) {
 }
 
 static void merge_steps(shrinker *search) {
+    /* A few plain steps read better than one long one. */
+    if (search->best.count <= READABLE_STEPS)
+        return;
     for (size_t from = 0; from + 1 < search->best.count && search->spent <= BUDGET; from++) {
         size_t left = search->best.count - from;
         size_t size = left < LONGEST_MERGE ? left : LONGEST_MERGE;

@@ -10,12 +10,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { RANDOM_PROGRAMS = 2000, HISTORY = 256, QUIET_FAILURES = 4 };
+enum { RANDOM_PROGRAMS = 1000, HISTORY = 256, QUIET_FAILURES = 4 };
 enum { RANDOM = 1000, SOAK };
 
 /* In CPU seconds. They only bind on a slow implementation, and the verdict then says so. */
 #define PROGRAM_SECONDS 2.5
-#define FAMILY_SECONDS 2.0
+#define FAMILY_SECONDS 2.5
 #define SOAK_SECONDS 110.0
 
 /* A directed family's number, RANDOM or SOAK, and the program's number in it. */

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum { POLL_MS = 10, EXIT_SANITIZER = 99, EAGER_LEAK_SEARCHES = 4 };
+enum { HANDLES_PER_ALLOWANCE = 2048, MOST_ALLOWANCES = 29 };
 
 /* A call that blocks uses no CPU, so it is given this many times as long by the clock. */
 #define BLOCKED_FACTOR 2.0
@@ -130,7 +131,10 @@ static bool look(vigil *watch) {
         monitor->cut_program = watch->programs;
         *allowed = *allowed / 4 + 0.05;
     }
-    return cpu - watch->cpu_at_call > watch->patience.call_seconds ||
+    /* A long batch is many calls in one, and an honest pool may scan its slots in each. */
+    uint32_t extra = monitor->now.length / HANDLES_PER_ALLOWANCE;
+    double allowances = 1 + (extra < MOST_ALLOWANCES ? extra : MOST_ALLOWANCES);
+    return cpu - watch->cpu_at_call > allowances * watch->patience.call_seconds ||
            watch->waited_in_call > BLOCKED_FACTOR * watch->patience.call_seconds;
 }
 

@@ -46,12 +46,12 @@ static uint32_t draw_number(composer *from) {
         return choice - 150;
     if (choice < 240)
         return (32u << (choice - 216) / 6) + choice % 6 - 2;
-    if (choice < 250)
-        return draw(from) + 66;
+    unsigned fine = draw(from);
+    if (choice < 253)
+        return fine + 66;
     if (choice < 255)
-        return (512u << (choice - 250) % 4) + draw(from) % 8 - 2;
-    unsigned rare = draw(from);
-    return rare >= 224 && !from->prng ? 65536 + rare - 226 : rare * 20;
+        return (512u << fine / 64) + fine % 8 - 2;
+    return fine >= 224 && !from->prng ? 65536 + fine - 226 : fine * 20;
 }
 
 static uint32_t draw_work(composer *from, uint32_t n) {

@@ -26,7 +26,8 @@ install(FILES "${PROJECT_BINARY_DIR}/handlebench.pc" DESTINATION "${CMAKE_INSTAL
 
 if(HND_BUILD_HARNESS)
     install(PROGRAMS "${templates}/handlebench" DESTINATION bin)
-    install(DIRECTORY "${HND_PROGRAM_DIR}/" DESTINATION lib/handlebench USE_SOURCE_PERMISSIONS)
+    install(DIRECTORY "${HND_PROGRAM_DIR}/" DESTINATION lib/handlebench USE_SOURCE_PERMISSIONS
+        PATTERN tests EXCLUDE)
     install(FILES scripts/launch.py DESTINATION ${data}/scripts)
     install(DIRECTORY scripts/handlebench scripts/templates DESTINATION ${data}/scripts
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)

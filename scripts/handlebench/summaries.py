@@ -63,7 +63,7 @@ def _as_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|~!#$@])", r"\\\1", " ".join(text.split()))
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def table(rows: Sequence[Sequence[str]]) -> str:
     lines = ["| " + " | ".join(map(_as_text, row)) + " |" for row in rows]
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
 
@@ -75,13 +75,13 @@ def _fenced(text: str) -> str:
 
 def markdown(title: str, cases: Sequence[Case]) -> str:
     outcomes = [[c.name, "passed" if c.finding is None else "FAILED", c.note] for c in cases]
-    parts = [f"# {_as_text(title)}", _table([["Implementation", "Result", "Run"], *outcomes])]
+    parts = [f"# {_as_text(title)}", table([["Implementation", "Result", "Run"], *outcomes])]
     for case in cases:
         if case.finding is not None:
             parts += [f"## {_as_text(case.name)}", _fenced(case.finding)]
     if judged := [case for case in cases if case.promises]:
         rows = [[name, *(case.promises[name] for case in judged)] for name in judged[0].promises]
-        parts += ["## Promises", _table([["Promise", *(case.name for case in judged)], *rows])]
+        parts += ["## Promises", table([["Promise", *(case.name for case in judged)], *rows])]
     return "\n\n".join(parts) + "\n"
 
 

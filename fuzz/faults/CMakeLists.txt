@@ -1,0 +1,15 @@
+# tests/faults.so and tests/honest.so beside the programs, with -FLAVOUR in a flavour's build. They
+# stay out of modules/, whose every file is an implementation to compare.
+hnd_add_library(hnd_test_pool bulk.c singles.c storage.c)
+target_include_directories(hnd_test_pool PUBLIC "${PROJECT_SOURCE_DIR}/impls/include")
+foreach(name faults honest)
+    add_library(${name} MODULE plugin.c)
+    hnd_warn(${name})
+    target_link_libraries(${name} PRIVATE hnd_test_pool)
+    set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".so"
+        LIBRARY_OUTPUT_DIRECTORY "${HND_PROGRAM_DIR}/tests")
+    if(HND_FLAVOUR)
+        set_target_properties(${name} PROPERTIES OUTPUT_NAME ${name}-${HND_FLAVOUR})
+    endif()
+endforeach()
+target_compile_definitions(honest PRIVATE HND_HONEST)

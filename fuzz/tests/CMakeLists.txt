@@ -1,0 +1,7 @@
+# The folder is read when the test runs, so a finding that is dropped into it is a test at once.
+add_test(NAME corpus COMMAND hnd-check --replay "${PROJECT_SOURCE_DIR}/corpus")
+
+if(CMOCKA_FOUND)
+    hnd_add_test(programs programs_test.c hnd_checker)
+    hnd_add_test(checker-parts parts_test.c hnd_checker)
+endif()

@@ -1,0 +1,229 @@
+"""Measures the checker against its targets. Each part writes results/checker/PART.md.
+
+scripts/targets/checker faults       whether check finds each planted fault, and how it shrinks
+scripts/targets/checker libfuzzer    the engine's time to find each, from an empty corpus
+scripts/targets/checker afl          the same for AFL++
+scripts/targets/checker speed        check's time and speed on each strategy, under sanitizers
+scripts/targets/checker soak         the soak of bitmap, of a planted wrap, and of slotmap if built
+scripts/targets/checker coverage     llvm-cov's view of the strategies as the corpus is replayed
+scripts/targets/checker campaign-libfuzzer, campaign-afl    ten minutes on every strategy
+scripts/targets/checker seeds        minimises corpus/seeds-v1 with all that campaigns have kept
+"""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+from handlebench import campaigns, checking, files, implementations, paths, processes, summaries
+from handlebench.campaigns import Campaign
+from handlebench.checking import Verdict
+from handlebench.tools import afl, libfuzzer
+
+ENGINE_SECONDS = 60
+CAMPAIGN_SECONDS = 600
+SHORT = 8
+Report = Iterator[str]
+
+
+def met(condition: bool) -> str:
+    return "met" if condition else "MISSED"
+
+
+def planted() -> list[str]:
+    """The faults that need no soak."""
+    found = implementations.describe([str(paths.PROGRAMS / "tests" / "faults.so")])
+    return [each.name for each in found if each.declaration.summary != "SOAK"]
+
+
+def fault_spec(name: str, flavour: str = "") -> str:
+    return f"{paths.PROGRAMS}/tests/faults{'-' if flavour else ''}{flavour}.so:{name}"
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def check(scratch: Path, program: str, *options: str) -> tuple[list[Verdict], float, float]:
+    """The verdicts, and the seconds that it all took by the clock and of CPU."""
+    answer = scratch / "verdicts.json"
+    answer.unlink(missing_ok=True)
+    start, cpu = time.monotonic(), children_cpu()
+    processes.capture([paths.program(program), "--json", answer, *options])
+    verdicts = json.loads(answer.read_text())["verdicts"]
+    return verdicts, time.monotonic() - start, children_cpu() - cpu
+
+
+def faults(scratch: Path) -> Report:
+    rows = [["Fault", "Breaks", "Seconds", "CPU seconds", "Shrunk to"]]
+    lengths = []
+    needs = planted()
+    for name in needs:
+        spec = fault_spec(name, "sanitize")
+        (verdict,), clock, cpu = check(scratch, "hnd-check-sanitize", "--impl", spec)
+        lengths += [] if verdict["passed"] else [verdict["steps"]]
+        broken = verdict["broken"] or "MISSED"
+        rows.append([name, broken, f"{clock:.1f}", f"{cpu:.1f}", str(verdict["steps"])])
+    yield f"check finds {len(lengths)} of {len(needs)}: {met(len(lengths) == len(needs))}."
+    yield f"The longest shrunk program has {max(lengths)} steps: {met(max(lengths) <= SHORT)}."
+    yield "Times are under sanitizers, and include shrinking and the report."
+    yield summaries.table(rows)
+
+
+def engine_table(engine: ModuleType, scratch: Path) -> Report:
+    rows = [["Fault", "Seconds to find", "Executions", "Breaks", "Shrunk to"]]
+    lengths = []
+    names = planted()
+    for name in names:
+        (folder := scratch / name).mkdir()
+        spec = fault_spec(name, engine.FLAVOUR)
+        outcome = engine.run(Campaign([spec], folder, ENGINE_SECONDS, hang_seconds=2))
+        row = [name, "not found", f"{outcome.executions:,}", "", ""]
+        if outcome.failures:
+            options = ["--impl", fault_spec(name, "sanitize"), "--shrink", str(outcome.failures[0])]
+            (verdict,), _, _ = check(scratch, "hnd-check-sanitize", *options)
+            if not verdict["passed"] and outcome.seconds <= ENGINE_SECONDS:
+                lengths.append(verdict["steps"])
+                row[1], row[3:] = f"{outcome.seconds:.1f}", [verdict["broken"], str(lengths[-1])]
+        rows.append(row)
+        print(*row, file=sys.stderr, flush=True)
+    share = len(lengths) / len(names)
+    yield f"Found within {ENGINE_SECONDS} s: {len(lengths)} of {len(names)}: {met(share >= 0.9)}."
+    yield f"The longest shrunk program has {max(lengths)} steps: {met(max(lengths) <= SHORT)}."
+    yield "A fault counts once the checker reproduces the engine's file. Times include start-up."
+    yield summaries.table(rows)
+
+
+def speed(scratch: Path) -> Report:
+    verdicts, _, _ = check(scratch, "hnd-check-sanitize")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+    rows = [["Implementation", "Result", "CPU seconds", "Million operations a second", "Horizon"]]
+    rates = [each["operations"] / each["seconds"] / 1e6 for each in verdicts]
+    for each, rate in zip(verdicts, rates, strict=True):
+        result = "FAILED" if not each["passed"] else "cut short" if each["cut_short"] else "passed"
+        rows.append(
+            [each["name"], result, f"{each['seconds']:.1f}", f"{rate:.1f}", each["horizon"]]
+        )
+    slowest = max(each["seconds"] for each in verdicts)
+    yield f"The slowest check takes {slowest:.1f} CPU seconds: {met(slowest <= 10)}."
+    yield f"The lowest rate is {min(rates):.1f}M operations a second: {met(min(rates) >= 1)}."
+    yield f"The largest process held {peak} MiB."
+    yield summaries.table(rows)
+
+
+def soak(scratch: Path) -> Report:
+    specs = ["bitmap", fault_spec("wraps-at-32-bits")]
+    specs += ["slotmap"] if (paths.MODULES / "slotmap.so").exists() else []
+    rows = [["Implementation", "Result", "Seconds", "CPU seconds", "max-lifetimes", "Horizon"]]
+    for spec in specs:
+        (verdict,), clock, cpu = check(scratch, "hnd-check", "--soak", "--impl", spec)
+        result = "passed" if verdict["passed"] else f"breaks {verdict['broken']}"
+        seen = [verdict["promises"]["max-lifetimes"], verdict["horizon"]]
+        rows.append([verdict["name"], result, f"{clock:.0f}", f"{cpu:.0f}", *seen])
+    yield "The target is 120 s to pass 2^32 reuses. A finding's time includes running it again."
+    yield summaries.table(rows)
+
+
+def llvm_tool(name: str) -> str:
+    return processes.output_of([paths.tool("clang"), f"-print-prog-name={name}"]).strip()
+
+
+def coverage(scratch: Path) -> Report:
+    impls, fuzz = paths.ROOT / "impls", paths.ROOT / "fuzz"
+    sources = [*impls.glob("strategies/*.c"), *fuzz.glob("program/*.c"), *fuzz.glob("check/*.c")]
+    sources += [impls / "tests" / name for name in ("static_bitmap.c", "packed_portable.c")]
+    sources += [impls / "host" / name for name in ("cli.c", "declaration.c", "roster.c")]
+    program, raw, profile = scratch / "replay", scratch / "raw", scratch / "profile"
+    flags = ["-fsanitize=fuzzer", "-fprofile-instr-generate", "-fcoverage-mapping", "-DNDEBUG"]
+    flags += ["-D_GNU_SOURCE", f"-I{paths.INCLUDE}", f"-I{impls}", f"-I{fuzz}"]
+    subprocess.run(["clang", *flags, *sources, fuzz / "engine_entry.c", "-o", program], check=True)
+    seeds = campaigns.files_in(checking.SEEDS)
+    processes.capture([program, *seeds], env={"LLVM_PROFILE_FILE": str(raw)}).check_returncode()
+    subprocess.run([llvm_tool("llvm-profdata"), "merge", raw, "-o", profile], check=True)
+    export: list[str | Path] = [llvm_tool("llvm-cov"), "export", "-summary-only", program]
+    export += [f"-instr-profile={profile}", impls / "strategies", paths.INCLUDE]
+    data = json.loads(processes.output_of(export))["data"][0]
+    kinds = ("lines", "branches")
+    rows = [["File", "Lines", "Branches"]]
+    for file in data["files"]:
+        counts = [
+            f"{file['summary'][k]['covered']} of {file['summary'][k]['count']}" for k in kinds
+        ]
+        rows.append([str(Path(file["filename"]).relative_to(paths.ROOT)), *counts])
+    for kind, least in zip(kinds, (95, 90), strict=True):
+        share = data["totals"][kind]["percent"]
+        yield f"{len(seeds)} seeds cover {share:.1f}% of the {kind}: {met(share >= least)}."
+    yield summaries.table(rows)
+
+
+def campaign(engine: ModuleType, scratch: Path) -> Report:
+    cpu = children_cpu()
+    seeds = campaigns.files_in(checking.SEEDS)
+    outcome = engine.run(Campaign([], scratch, CAMPAIGN_SECONDS, seeds))
+    campaigns.gather([*outcome.inputs, *outcome.failures], paths.cache("campaign-inputs"))
+    yield (
+        f"{outcome.executions:,} programs, each on every strategy, in {outcome.seconds:.0f} s "
+        f"({children_cpu() - cpu:.0f} CPU seconds), starting from {len(seeds)} seeds."
+    )
+    yield f"{len(outcome.failures)} failures: {met(not outcome.failures)}."
+
+
+def renew_seeds(scratch: Path) -> None:
+    found = [
+        *campaigns.files_in(checking.SEEDS),
+        *campaigns.files_in(paths.cache("campaign-inputs")),
+    ]
+    kept = libfuzzer.merge(Campaign([], scratch, CAMPAIGN_SECONDS), found)
+    shutil.rmtree(checking.SEEDS, ignore_errors=True)
+    print(f"{len(campaigns.gather(kept, checking.SEEDS))} seeds kept of {len(found)}")
+
+
+PARTS: dict[str, Callable[[Path], Report]] = {
+    "faults": faults,
+    "libfuzzer": partial(engine_table, libfuzzer),
+    "afl": partial(engine_table, afl),
+    "speed": speed,
+    "soak": soak,
+    "coverage": coverage,
+    "campaign-libfuzzer": partial(campaign, libfuzzer),
+    "campaign-afl": partial(campaign, afl),
+}
+
+
+def record(part: str, scratch: Path) -> None:
+    paragraphs = list(PARTS[part](scratch))
+    model = Path("/proc/cpuinfo").read_text().partition("model name")[2].partition("\n")[0]
+    machine = (
+        f"`scripts/targets/checker {part}` on {os.cpu_count()} cores of "
+        f"{model.lstrip().strip(': ') or 'an unknown processor'}, at a load average of "
+        f"{os.getloadavg()[1]:.1f}. A load above 1 means that other jobs shared the machine."
+    )
+    text = "\n\n".join([f"# Checker: {part}", machine, *paragraphs]) + "\n"
+    files.write_atomically(paths.ROOT / "results" / "checker" / f"{part}.md", text)
+    print(text)
+
+
+def main(parts: Sequence[str]) -> int:
+    if not parts or not set(parts) <= {*PARTS, "seeds"}:
+        print(__doc__, file=sys.stderr)
+        return 2
+    for part in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            if part == "seeds":
+                renew_seeds(Path(scratch))
+            else:
+                record(part, Path(scratch))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -178,13 +178,13 @@ def campaign(engine: ModuleType, scratch: Path) -> Report:
 
 
 def renew_seeds(scratch: Path) -> None:
-    found = [
-        *campaigns.files_in(checking.SEEDS),
-        *campaigns.files_in(paths.cache("campaign-inputs")),
-    ]
-    kept = libfuzzer.merge(Campaign([], scratch, CAMPAIGN_SECONDS), found)
-    shutil.rmtree(checking.SEEDS, ignore_errors=True)
-    print(f"{len(campaigns.gather(kept, checking.SEEDS))} seeds kept of {len(found)}")
+    (kept := scratch / "kept").mkdir()
+    found = [checking.SEEDS, paths.cache("campaign-inputs")]
+    # By edges alone, not by how often each is taken: every campaign starts by running the seeds.
+    merge: list[str | Path] = [paths.program("hnd-fuzz-libfuzzer"), "-merge=1", "-use_counters=0"]
+    subprocess.run([*merge, kept, *found], cwd=scratch, check=True)
+    shutil.rmtree(checking.SEEDS)
+    campaigns.gather(campaigns.files_in(kept), checking.SEEDS)
 
 
 PARTS: dict[str, Callable[[Path], Report]] = {

@@ -68,6 +68,8 @@ def run(campaign: Campaign) -> Outcome:
     options = [f"-max_total_time={math.ceil(campaign.seconds)}", "-print_final_stats=1"]
     # Its seed has 32 bits, and 0 means a random one.
     options += [f"-seed={campaign.seed % 0x7FFFFFFF or 1}", f"-max_len={campaigns.MAX_INPUT_BYTES}"]
+    # Programs need dozens of bytes from the start, and the slow ones must not take all the time.
+    options += ["-len_control=0", "-entropic_scale_per_exec_time=1"]
     if campaign.jobs > 1:
         # Fork mode drops a starting input that fails, and by default overlooks hangs.
         if (tried := try_inputs(campaign)).failures:

@@ -44,7 +44,7 @@ class Spread(NamedTuple):
     mean: float
     error: float
     freedom: int
-    count: int
+    rounds: int
 
 
 def log_spread(values: Rounds) -> Spread:

@@ -49,10 +49,13 @@ def compare(*options: str) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "handlebench", "compare", *options, "--out", folder]
         started = time.monotonic()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        said = child.stderr.read().decode(errors="replace") if child.stderr else ""
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.monotonic() - started
+        if child.returncode not in (0, 1) or "FAILED" in said:
+            sys.exit(said)
         return Outcome(results.load(Path(folder)), child.returncode, seconds, usage.ru_maxrss << 10)
 
 

@@ -19,4 +19,6 @@ foreach(name bits IN ZIP_LISTS names widths)
     hnd_add_module(${name} entt.cpp)
     target_compile_definitions(module-${name} PRIVATE HND_ENTT_BITS=${bits})
     target_link_libraries(module-${name} PRIVATE EnTT::EnTT)
+    # Spells out the standard, for tools such as clang-tidy whose default is older than gcc's.
+    set_target_properties(module-${name} PROPERTIES CXX_EXTENSIONS OFF)
 endforeach()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handlebench import analysis, intervals, metrics, needs, quantities, scenario, traces
+from handlebench import intervals, metrics, needs, quantities, scenario, traces
 from handlebench.errors import BadInput
 from handlebench.intervals import Interval
 from handlebench.quantities import number
@@ -47,14 +47,18 @@ class _Adviser:
         self.wear = {entry["name"]: entry for entry in results.wear["implementations"]}
         self.budget = self.scenario.frame_budget_ms
 
-    def key(self, name: str, mode: str = "single") -> Key:
+    def key(self, name: str) -> Key:
         trace = self.scenario.trace
         workload = metrics.TRACE_PREFIX + traces.name_of(Path(trace)) if trace else "frame"
-        return Key(name, workload, mode, self.scenario.live, TIME)
+        return Key(name, workload, "single", self.scenario.live, TIME)
 
-    def milliseconds(self, name: str, mode: str = "single") -> Interval | None:
-        values = self.results.rounds.get(self.key(name, mode))
-        if not values:
+    def timings(self, name: str) -> list[float | None]:
+        """The planned rounds. Only some take part in later ones, which would skew the order."""
+        return self.results.rounds.get(self.key(name), [])[: self.results.plan.rounds]
+
+    def milliseconds(self, name: str) -> Interval | None:
+        values = self.timings(name)
+        if not any(values):
             return None
         # `frame` counts a spawn and its death as one operation; a trace counts them as two.
         spawns = self.scenario.spawns_per_second * (2 if self.scenario.trace else 1)
@@ -88,7 +92,9 @@ class _Adviser:
         # The cheapest is picked after the fact, so the intervals must hold for every pair at once.
         pairs = len(order) * (len(order) - 1) // 2
         for name in order[1:]:
-            ratio = analysis.ratio(self.results, self.key(name), order[0], pairs)
+            ratio = intervals.paired_ratio(
+                self.timings(name), self.timings(order[0]), self.results.plan.rounds, pairs
+            )
             ratio = ratio or Interval(costs[name].value / costs[order[0]].value, 0, float("inf"))
             verdict = intervals.verdict(ratio, self.results.plan.margin)
             widest_gap = costs[order[0]].high * max(ratio.high - 1, 1 - ratio.low)
@@ -139,6 +145,8 @@ class _Adviser:
             certain = best.milliseconds.low > self.budget
             sentences.append(f"Even that {'is' if certain else 'may be'} over the budget.")
         sentences += self.comparisons(best, others)
+        if tested := needs.evidence(self.results.contender(best.name).check or {}, self.scenario):
+            sentences.append(f"In the checker, for {best.name}: {'; '.join(tested)}.")
         risks = needs.risks(self.wear[best.name], self.scenario)
         return sentences + [f"With {best.name}, note that {risk}." for risk in risks]
 

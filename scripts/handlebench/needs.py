@@ -105,3 +105,19 @@ def risks(wear: Wear, scenario: Scenario) -> list[str]:
             f"its memory was still growing, at a pace that ends at ~{quantities.size(memory)}"
         )
     return found
+
+
+def evidence(check: dict[str, Any], scenario: Scenario) -> list[str]:
+    """How far the checker tested each promise on which the needs rest."""
+    needs = scenario.needs
+    outcomes = {**check.get("promises", {}), "stale-horizon": check.get("horizon")}
+    relied_on = {
+        "stale-horizon": needs.dead_handles_never_resolve,
+        "checks-owner": needs.several_pools,
+        "fixed-capacity": needs.no_allocation_after_startup,
+    }
+    return [
+        f"{promise} {outcomes.get(promise) or 'not reached'}"
+        for promise, needed in relied_on.items()
+        if needed
+    ]

@@ -109,6 +109,7 @@ def test_the_command_measures_and_can_reuse_its_run(handlebench, tmp_path):
     options = ("--impl", "bitmap", "--impl", "generational", "--rounds", "3", "--out", out)
     given = json.loads(handlebench("advise", file, *options, "--json").stdout)
     assert given["recommended"] == "generational"
+    assert any("checks-owner held" in sentence for sentence in given["recommendation"])
     assert 0 < given["ranking"][0]["ms_per_frame"] < 1
 
     file.write_text(load + "no_allocation_after_startup = true\n")

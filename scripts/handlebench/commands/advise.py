@@ -23,8 +23,8 @@ from handlebench.results import Results
 SUMMARY = "Say which implementation fits a scenario, and what it costs a frame."
 EXAMPLE = "handlebench advise corpus/scenarios/action-game.toml"
 
-# Seconds after which unclear cells get no more rounds, so that the answer comes within 3 minutes.
-_BUDGET = 100
+# A small load gets twice the rounds, and still its answer within 3 minutes.
+_ROUNDS, _SMALL_LOAD, _SMALL_TRACE_BYTES = 12, 100_000, 1 << 20
 # The keys that change no measurement.
 _JUDGING_ONLY = ("name", "needs", "frame_budget_ms")
 
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenario", type=Path, metavar="SCENARIO", help="a TOML file")
     implementations.add_arguments(parser)
     add = parser.add_argument
-    add("--rounds", type=options.whole(2, 1000), metavar="N", help="exactly N (12 or more)")
+    add("--rounds", type=options.whole(2, 1000), metavar="N", help="12, or 24 for a small load")
     add("--seed", type=options.seed, metavar="N", help="of the operations and their order")
     add("--out", type=Path, metavar="DIR", help="a new or empty folder for the run and its report")
     add("--run", type=Path, dest="earlier", metavar="DIR", help="use this run of the same load")
@@ -41,12 +41,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _measure(arguments: argparse.Namespace) -> tuple[Results, Path]:
-    """compare --scenario, with a shorter budget, and nothing added to the user's own choice."""
-    scenario.load(arguments.scenario)
+    """compare --scenario, with the same rounds for all, and nothing added to the user's own choice."""
+    wanted = scenario.load(arguments.scenario)
+    small = wanted.live + wanted.lookups_per_frame <= _SMALL_LOAD and (
+        not wanted.trace or Path(wanted.trace).stat().st_size <= _SMALL_TRACE_BYTES
+    )
     parser = argparse.ArgumentParser()
     compare.add_arguments(parser)
     parser.parse_args([], arguments)
-    arguments.budget = 0 if arguments.rounds else _BUDGET
+    arguments.rounds = arguments.rounds or (2 * _ROUNDS if small else _ROUNDS)
     if arguments.impl:
         arguments.baseline = implementations.resolve(arguments, "timed")[0].name
     session = compare.measure(arguments)

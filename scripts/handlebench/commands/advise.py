@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _measure(arguments: argparse.Namespace) -> tuple[Results, Path]:
-    """compare --scenario, with the same rounds for all, and nothing added to the user's own choice."""
+    """compare --scenario, with no extra rounds and no baseline added to the chosen."""
     wanted = scenario.load(arguments.scenario)
     small = wanted.live + wanted.lookups_per_frame <= _SMALL_LOAD and (
         not wanted.trace or Path(wanted.trace).stat().st_size <= _SMALL_TRACE_BYTES

@@ -59,16 +59,13 @@ def test_a_starting_input_that_fails_is_a_failure(tool, statement, tmp_path):
 
 def test_the_corpus_grows_across_engines_and_loses_nothing(handlebench, tmp_path):
     (tmp_path / "mine").write_bytes(b"an input of the user's own")
-    sizes = []
-    for engine in ("afl", "libfuzzer"):
-        before = set(campaigns.files_in(tmp_path))
-        options = ["--engine", engine, "--time", 1, "--corpus", tmp_path]
-        done = handlebench("fuzz", "--impl", MINIMAL, *options, env={"ASAN_OPTIONS": "symbolize=1"})
-        assert f"from {len(corpus.seeds()) + len(before):,} inputs" in done.stdout
-        after = set(campaigns.files_in(tmp_path))
-        assert after >= before and f"kept {len(after - before)} new inputs" in done.stdout
-        sizes.append(len(after))
-    assert sizes[-1] > 1
+    options = ["fuzz", "--impl", MINIMAL, "--time", 1, "--corpus", tmp_path]
+    hostile = {"ASAN_OPTIONS": "symbolize=1"}
+    first = handlebench(*options, "--engine", "afl", "--empty-corpus", env=hostile)
+    kept = set(campaigns.files_in(tmp_path))
+    assert len(kept) > 1 and f"kept {len(kept) - 1} new inputs" in first.stdout
+    assert f"from {len(corpus.seeds()) + len(kept):,} inputs" in handlebench(*options).stdout
+    assert set(campaigns.files_in(tmp_path)) >= kept | {tmp_path / "mine"}
 
 
 def test_a_newer_corpus_is_refused(handlebench, tmp_path):

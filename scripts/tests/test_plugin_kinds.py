@@ -25,7 +25,7 @@ def test_check(handlebench):
 def test_fuzz(handlebench, engine, tmp_path):
     options = ["--engine", engine, "--time", 1, "--empty-corpus", "--corpus", tmp_path]
     assert "not instrumented" not in handlebench("fuzz", *KINDS, *options).stderr
-    assert any(tmp_path.iterdir())
+    assert any(tmp_path.glob("seeds-v*/*"))
 
 
 def test_compare(handlebench, tmp_path):

@@ -58,7 +58,8 @@ class _Run:
         self.corpus: Path = arguments.corpus or paths.cache("corpus")
         kept = corpus.kept(self.corpus)
         self.regressions = [path for path in kept if path.suffix == ".txt"]
-        self.inputs = corpus.seeds() + [path for path in kept if path.suffix != ".txt"]
+        seeds = [] if arguments.empty_corpus else corpus.seeds()
+        self.inputs = seeds + [path for path in kept if path.suffix != ".txt"]
         self.out = files.new_output_folder(arguments.out, "fuzz")
         self.note = "stopped before the campaign ended"
         self.seconds = 0.0

@@ -176,16 +176,16 @@ AVX2 static inline size_t append(hnd_packed *pool, halves *handles, size_t n) {
     return made;
 }
 
-AVX2 size_t hnd_packed_avx2_create(void *opaque, void *array, size_t n) {
-    hnd_packed *pool = opaque;
+AVX2 size_t hnd_packed_avx2_create(void *pool, void *array, size_t n) {
+    hnd_packed *packed = pool;
     halves *handles = array;
     size_t made = 0;
     while (made < n) {
-        made += pool->free_count ? recycle(pool, handles + made, n - made)
-                                 : append(pool, handles + made, n - made);
-        /* Plain calls cross the bottom of the stack, grow the pool, and finish the batch. */
+        made += packed->free_count ? recycle(packed, handles + made, n - made)
+                                   : append(packed, handles + made, n - made);
+        /* Plain calls cross the bottom of the stack, grow the packed, and finish the batch. */
         size_t few = hnd_min_size(n - made, LANES);
-        size_t more = hnd_packed_create_many(pool, handles + made, few);
+        size_t more = hnd_packed_create_many(packed, handles + made, few);
         made += more;
         if (more < few)
             break;

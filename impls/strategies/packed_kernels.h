@@ -15,15 +15,15 @@
 enum { HND_PACKED_NEAR_SLOTS = 1 << 19 };
 
 /* These have the types of the vtable's batch calls. */
-size_t hnd_packed_portable_create(void *pool, void *handles, size_t n);
-size_t hnd_packed_portable_destroy(void *pool, const void *handles, size_t n);
-void hnd_packed_portable_resolve(const void *pool, const void *handles, uint32_t *slots, size_t n);
+size_t hnd_packed_portable_create(void *pool, void *array, size_t n);
+size_t hnd_packed_portable_destroy(void *pool, const void *array, size_t n);
+void hnd_packed_portable_resolve(const void *pool, const void *array, uint32_t *slots, size_t n);
 
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
 #define HND_PACKED_AVX2
-size_t hnd_packed_avx2_create(void *pool, void *handles, size_t n);
-size_t hnd_packed_avx2_destroy(void *pool, const void *handles, size_t n);
-void hnd_packed_avx2_resolve(const void *pool, const void *handles, uint32_t *slots, size_t n);
+size_t hnd_packed_avx2_create(void *pool, void *array, size_t n);
+size_t hnd_packed_avx2_destroy(void *pool, const void *array, size_t n);
+void hnd_packed_avx2_resolve(const void *pool, const void *array, uint32_t *slots, size_t n);
 #endif
 
 /* Prefetches the tags of the first few of `n` handles, and returns how many to go through before

@@ -3,8 +3,8 @@
 
 HND_DEFINE_LOOPS(hnd_packed, hnd_packed, hnd_packed_handle)
 
-size_t hnd_packed_portable_create(void *pool, void *handles, size_t n) {
-    return hnd_packed_create_many(pool, handles, n);
+size_t hnd_packed_portable_create(void *pool, void *array, size_t n) {
+    return hnd_packed_create_many(pool, array, n);
 }
 
 size_t hnd_packed_portable_destroy(void *pool, const void *array, size_t n) {

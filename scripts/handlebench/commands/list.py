@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import json
+import sys
 import textwrap
 
 from handlebench import implementations, peers, terminal
@@ -66,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(*map(_describe, declarations), sep="\n\n", end="\n\n")
     if not arguments.impl:
-        show = terminal.say if arguments.json else print
+        stream = sys.stderr if arguments.json else sys.stdout
         for name, remedy in peers.missing().items():
-            show(f"missing peer {name}: {remedy}")
+            print(f"missing peer {name}: {remedy}", file=stream)
     return EXIT_FINDING if implementations.load_findings(arguments) else EXIT_OK

@@ -2,7 +2,7 @@ hnd_add_library(hnd_host allocator.c cli.c declaration.c roster.c)
 target_include_directories(hnd_host PUBLIC ..)
 target_compile_definitions(hnd_host PUBLIC _GNU_SOURCE)
 # Only where it is needed: it renames stat, and clang 14's MemorySanitizer misses the new name.
-if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+if(CMAKE_C_SIZEOF_DATA_PTR EQUAL 4)
     target_compile_definitions(hnd_host PUBLIC _FILE_OFFSET_BITS=64)
 endif()
 target_link_libraries(hnd_host PUBLIC handlebench ${CMAKE_DL_LIBS})

@@ -44,8 +44,8 @@ void hnd_round_add(hnd_round *round, const hnd_workload *workload,
 /* SUBJECT/WORKLOAD/MODE, with the subject as its index. */
 void hnd_step_name(const hnd_step *step, char *name, size_t room);
 
-/* An hnd_slice_runner. Steps must run in order, each once. */
-hnd_sample hnd_round_step(void *round, size_t index);
+/* An hnd_slice_runner, whose context is the round. Steps must run in order, each once. */
+hnd_sample hnd_round_step(void *context, size_t index);
 
 void hnd_round_end(hnd_round *round);
 

@@ -90,7 +90,7 @@ def typical_costs(slices: Sequence[Sequence[float]]) -> list[float]:
 
 
 def geometric(values: Rounds, planned: int, cells: int = 1) -> Interval:
-    """The trimmed geometric mean with a t interval, which holds for `cells` such intervals at once."""
+    """The trimmed geometric mean, with a t interval that holds for `cells` of them at once."""
     mean, error, freedom, count = log_spread(values)
     return _around(mean, error, freedom, risk_at(count, planned) / cells)
 

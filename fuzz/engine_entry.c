@@ -14,6 +14,10 @@
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
+/* A long program on every implementation would be taken for a hang. So it stops after this many
+   operations, and its bytes choose which implementation goes first. */
+enum { MOST_OPERATIONS = 150000 };
+
 static hnd_roster roster;
 static bool running;
 
@@ -64,9 +68,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     hnd_program program = {0};
     hnd_decode_program(&program, bytes, size);
     running = true;
-    for (size_t i = 0; i < roster.count; i++)
-        if (!hnd_run_program(&program, roster.entries[i].impl, &monitor))
-            report(&roster.entries[i], &program, &monitor.finding);
+    size_t first = 0;
+    for (size_t i = 0; i < size; i++)
+        first += bytes[i];
+    monitor.tally.operations = 0;
+    for (size_t i = 0; i < roster.count && monitor.tally.operations < MOST_OPERATIONS; i++) {
+        const hnd_entry *entry = &roster.entries[(first + i) % roster.count];
+        if (!hnd_run_program(&program, entry->impl, &monitor))
+            report(entry, &program, &monitor.finding);
+    }
     running = false;
     hnd_program_free(&program);
     return 0;

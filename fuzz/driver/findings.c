@@ -149,8 +149,7 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
     hnd_trial *again = hnd_shared_new(sizeof *again);
     hnd_program shrunk = {0};
     size_t first_length = hnd_program_length(program, program->count), size = 0;
-    if (shrink) {
-        shrunk = hnd_shrink(program, entry->impl, &trial->monitor.finding);
+    if (shrink && hnd_shrink(program, entry->impl, &trial->monitor.finding, &shrunk)) {
         hnd_patience patience = {.call_seconds = HND_HANG_SECONDS};
         if (!hnd_try_program(again, patience, &shrunk, entry->impl, NULL)) {
             program = &shrunk;
@@ -171,7 +170,7 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
         hnd_die(HND_EXIT_BAD_INPUT, "the checker ran out of memory");
     fprintf(out, "FAILED: %s breaks %s: %s\n  Found by %s", entry->name,
             hnd_rule_name(finding->rule), hnd_rule_meaning(finding->rule), origin);
-    if (shrink)
+    if (program == &shrunk)
         fprintf(out, ", and shrunk from %zu to %zu steps", first_length, verdict->steps);
     fputs(":\n", out);
     write_steps(out, program, finding->question.step);

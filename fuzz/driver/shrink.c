@@ -183,8 +183,8 @@ static void spell_out_the_call(shrinker *search) {
     }
 }
 
-hnd_program hnd_shrink(const hnd_program *program, const hnd_impl *impl,
-                       const hnd_finding *finding) {
+bool hnd_shrink(const hnd_program *program, const hnd_impl *impl, const hnd_finding *finding,
+                hnd_program *shrunk) {
     shrinker search = {.best = hnd_rewrite(program, 0, 0, NULL),
                        .finding = *finding,
                        .impl = impl,
@@ -199,5 +199,6 @@ hnd_program hnd_shrink(const hnd_program *program, const hnd_impl *impl,
     }
     spell_out_the_call(&search);
     hnd_shared_free(search.trial, sizeof(hnd_trial));
-    return search.best;
+    *shrunk = search.best;
+    return search.improvements > 0;
 }

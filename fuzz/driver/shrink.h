@@ -3,8 +3,9 @@
 
 #include "check/monitor.h"
 
-/* A shorter program on which the implementation still fails, as it does on this one. */
-hnd_program hnd_shrink(const hnd_program *program, const hnd_impl *impl,
-                       const hnd_finding *finding);
+/* Seeks a shorter or plainer program on which the implementation still fails. False if there was
+   none. The caller frees `shrunk` either way. */
+bool hnd_shrink(const hnd_program *program, const hnd_impl *impl, const hnd_finding *finding,
+                hnd_program *shrunk);
 
 #endif

@@ -22,8 +22,12 @@ enum { HANDLES_PER_ALLOWANCE = 2048, MOST_ALLOWANCES = 29 };
 
 /* A call that blocks uses no CPU, so it is given this many times as long by the clock. */
 #define BLOCKED_FACTOR 2.0
+/* A sanitizer waits on helper processes while it searches or reports. */
+#define SANITIZER_SECONDS 120.0
 
 static bool is_terse_child, searches_for_leaks;
+/* In a child: its trial. */
+static hnd_trial *own_trial;
 
 #if HND_HAS_ASAN
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -44,6 +48,8 @@ const char *__ubsan_default_options(void) {
 void __asan_on_error(void) {
     if (is_terse_child)
         _exit(EXIT_SANITIZER);
+    if (own_trial)
+        own_trial->in_sanitizer = true;
 }
 
 void __ubsan_on_report(void) {
@@ -109,12 +115,25 @@ static double cpu_seconds_of(pid_t child, double otherwise) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
+/* As opposed to waiting for a core on a busy machine. */
+static bool is_asleep(pid_t child) {
+    char text[128] = {0};
+    snprintf(text, sizeof text, "/proc/%ld/stat", (long)child);
+    FILE *file = fopen(text, "r");
+    if (!file)
+        return true;
+    const char *name_end = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    fclose(file);
+    return !name_end || (strncmp(name_end, ") R", 3) != 0 && strncmp(name_end, ") D", 3) != 0);
+}
+
 /* Takes one look at the child. True if it hangs. */
 static bool look(vigil *watch) {
     hnd_monitor *monitor = &watch->trial->monitor;
     double cpu = cpu_seconds_of(watch->child, watch->cpu + POLL_MS / 1e3);
     /* Looks are counted, not timed, so that being suspended is not taken for a hang. */
-    watch->waited_in_call += cpu - watch->cpu < POLL_MS / 1e5 ? POLL_MS / 1e3 : 0;
+    if (cpu - watch->cpu < POLL_MS / 1e5 && is_asleep(watch->child))
+        watch->waited_in_call += POLL_MS / 1e3;
     watch->cpu = cpu;
     if (monitor->tally.operations != watch->operations) {
         watch->operations = monitor->tally.operations;
@@ -133,6 +152,8 @@ static bool look(vigil *watch) {
     }
     /* A long batch is many calls in one, and an honest pool may scan its slots in each. */
     uint32_t extra = monitor->now.length / HANDLES_PER_ALLOWANCE;
+    if (watch->trial->in_sanitizer)
+        return watch->waited_in_call + cpu - watch->cpu_at_call > SANITIZER_SECONDS;
     double allowances = 1 + (extra < MOST_ALLOWANCES ? extra : MOST_ALLOWANCES);
     return cpu - watch->cpu_at_call > allowances * watch->patience.call_seconds ||
            watch->waited_in_call > BLOCKED_FACTOR * watch->patience.call_seconds;
@@ -180,7 +201,7 @@ static hnd_phrase say_death(const hnd_trial *trial, int status) {
 bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
                    void (*work)(hnd_monitor *monitor, void *context), void *context) {
     hnd_monitor *monitor = &trial->monitor;
-    monitor->finding.found = trial->finished = false;
+    monitor->finding.found = trial->finished = trial->in_sanitizer = false;
     trial->output[0] = '\0';
     int ends[2];
     fflush(NULL);
@@ -190,6 +211,7 @@ bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
         hnd_die(HND_EXIT_MISSING_TOOL, "cannot start a process: %s", strerror(errno));
     if (child == 0) {
         close(ends[0]);
+        own_trial = trial;
         become_child(ends[1], patience.terse);
         work(monitor, context);
         fflush(stdout);
@@ -220,7 +242,10 @@ bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
     suspicions++;
     if (!searches_for_leaks || (suspicions > EAGER_LEAK_SEARCHES && suspicions & (suspicions - 1)))
         return true;
-    if (hnd_has_leaked())
+    own_trial->in_sanitizer = true;
+    bool leaked = hnd_has_leaked();
+    own_trial->in_sanitizer = false;
+    if (leaked)
         hnd_fail(monitor, HND_RULE_MEMORY, hnd_say("every block is given back"),
                  hnd_say("leaked memory from malloc"));
     return !monitor->finding.found;
@@ -247,6 +272,7 @@ bool hnd_try_program(hnd_trial *trial, hnd_patience patience, const hnd_program 
 
 static void expect_no_leak(hnd_monitor *monitor, void *context) {
     (void)context;
+    own_trial->in_sanitizer = true;
     monitor->finding.found = hnd_has_leaked();
 }
 

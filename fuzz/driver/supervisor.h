@@ -25,6 +25,7 @@ typedef struct {
     /* The end of what the child printed. */
     char output[HND_KEPT_OUTPUT];
     double cpu_seconds;
+    volatile bool in_sanitizer;
     bool finished;
 } hnd_trial;
 

@@ -140,6 +140,14 @@ static uint64_t draw_length(composer *from, const hnd_step *step, unsigned varia
                      to_the_brim ? from->capacities[from->pool] + variant - 6 : draw_number(from));
 }
 
+/* A clear may go over every slot that the pool has or had, though more cheaply than a call each. */
+static uint64_t affordable_clears(composer *from, uint64_t clears) {
+    uint64_t each = (from->capacities[from->pool] + from->work) / 64 + 1;
+    clears = from->work + clears * each > MAX_WORK ? clears % 8 : clears;
+    from->work += clears * each;
+    return clears;
+}
+
 /* `variant` is three spare bits of the byte that chose the step. */
 static void add_step(composer *from, uint8_t kind, unsigned variant) {
     hnd_step step = {.kind = kind};
@@ -156,6 +164,8 @@ static void add_step(composer *from, uint8_t kind, unsigned variant) {
         step.offset = (uint8_t)(draw(from) % (HND_MAX_OFFSET + 1));
     if (kind == HND_STEP_CHURN)
         step.manner = (uint8_t)(variant < 6 ? HND_CHURN_SINGLE : variant - 5);
+    if (kind == HND_STEP_CHURN && step.manner == HND_CHURN_CLEAR)
+        step.n = affordable_clears(from, step.n);
     if (kind == HND_STEP_DRAIN) {
         step.manner = (uint8_t)(variant % HND_MANNERS);
         step.n = variant < HND_MANNERS ? 0 : draw_number(from);

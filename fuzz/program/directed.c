@@ -197,6 +197,20 @@ static bool turnover(hnd_program *program, const hnd_impl *impl, uint32_t index)
     return index < 6;
 }
 
+/* Survivors whose IDs lie a fixed distance apart, which is what crowds a hash table's buckets. */
+static bool survivors(hnd_program *program, const hnd_impl *impl, uint32_t index) {
+    static const uint32_t strides[] = {8, 13, 21, 32, 34, 55, 64, 89, 144, 233, 256, 377};
+    if (index >= HND_COUNT_OF(strides))
+        return false;
+    add(program, "open A capacity=%u", capacity_for(impl, 40));
+    for (uint32_t round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < 20; i++)
+            add(program, "create A; churn A %u", strides[index] - 1);
+        add(program, "audit A; drain A keep=12 order=%s", hnd_drain_words[(index + round) % 3]);
+    }
+    return true;
+}
+
 /* Enough cycles to take a slot past a limit that is within reach, twice over where that is cheap,
    with the whole backlog of free slots taking turns. */
 static uint64_t cycles_past_limits(const hnd_impl *impl) {
@@ -261,6 +275,7 @@ const hnd_family *hnd_directed_family(size_t index) {
         {"each allocation failed once", failing_once, true},
         {"each allocation failed from then on", failing_from, true},
         {"turnover", turnover, false},
+        {"survivors at even distances", survivors, false},
         {"one slot reused", reuse, false},
         {"large pools", large_pools, false},
         {"allocations failed in large pools", failing_late, false},

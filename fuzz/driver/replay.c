@@ -66,6 +66,18 @@ static void print_steps(const hnd_roster *roster, const hnd_program *program,
         printf("      (and %zu more steps)\n", length - number);
 }
 
+/* An engine runs many programs in one process, so a pool with global state may have failed only
+   because of an earlier one. The program itself stands in for that. */
+static void try_twice_over(hnd_session *session, size_t subject, const hnd_program *program,
+                           const char *path, hnd_trial *trial) {
+    hnd_program twice = {0};
+    hnd_program_join(&twice, program);
+    hnd_program_join(&twice, program);
+    if (!hnd_try_program(trial, patience, &twice, session->roster.entries[subject].impl, NULL))
+        hnd_report_finding(session, subject, &twice, trial, path, true);
+    hnd_program_free(&twice);
+}
+
 static void replay_file(hnd_session *session, const char *path, bool shrink, bool step_by_step) {
     const hnd_roster *roster = &session->roster;
     hnd_program program = hnd_load_or_die(path);
@@ -82,6 +94,8 @@ static void replay_file(hnd_session *session, const char *path, bool shrink, boo
     for (size_t i = 0; i < roster->count; i++)
         if (trials[i].monitor.finding.found)
             hnd_report_finding(session, i, &program, &trials[i], path, shrink);
+        else if (shrink)
+            try_twice_over(session, i, &program, path, &trials[i]);
     hnd_shared_free(trials, roster->count * sizeof *trials);
     hnd_program_free(&program);
 }

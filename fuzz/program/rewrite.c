@@ -7,16 +7,21 @@
 /* Past any real object, so that hnd_program_add refuses a step that names it. */
 #define GONE HND_UNNAMED_OBJECT
 
-static void renumber(hnd_step *step, const uint32_t *numbers) {
+/* `known` objects come before this step. A replacement may name others. */
+static void renumber(hnd_step *step, const uint32_t *numbers, uint32_t known) {
     hnd_ref *ref = &step->ref;
     for (size_t i = 0; i < HND_MAX_EDITS; i++)
         if (ref->edits[i].kind == HND_EDIT_COPY)
-            ref->edits[i].argument = numbers[ref->edits[i].argument];
+            ref->edits[i].argument =
+                ref->edits[i].argument < known ? numbers[ref->edits[i].argument] : GONE;
     if (ref->object == HND_ZERO_OBJECT)
         return;
-    uint32_t first = ref->object, last = first;
-    if (step->kind == HND_STEP_ITEM)
-        last += (uint32_t)step->n - 1;
+    uint64_t length = step->kind == HND_STEP_ITEM ? step->n : 1;
+    if (length == 0 || length > known || ref->object > known - length) {
+        ref->object = GONE;
+        return;
+    }
+    uint32_t first = ref->object, last = first + (uint32_t)length - 1;
     while (first < last && numbers[first] == GONE)
         first++;
     while (first < last && numbers[last] == GONE)
@@ -36,7 +41,7 @@ hnd_program hnd_rewrite(const hnd_program *program, size_t from, size_t to, cons
         if (source) {
             hnd_step step = *source;
             if (hnd_step_has(&step, HND_HAS_REF))
-                renumber(&step, numbers);
+                renumber(&step, numbers, old);
             hnd_program_add(&result, step);
         }
         for (size_t end = replaced ? to : i + 1; i < end; i++)

@@ -95,6 +95,11 @@ static void a_cut_renumbers_the_objects_after_it(void **state) {
                               "destroy-many A @0\nresolve A @0:copy(0,7,@0)\n");
     free(text);
     hnd_program_free(&cut);
+
+    const hnd_step empty_run = {.kind = HND_STEP_ITEM, .n = 0};
+    cut = hnd_rewrite(&program, 5, 6, &empty_run);
+    assert_int_equal(cut.count, program.count - 1);
+    hnd_program_free(&cut);
     hnd_program_free(&program);
 }
 

@@ -81,23 +81,25 @@ def faults(scratch: Path) -> Report:
     yield summaries.table(rows)
 
 
+def engine_row(engine: ModuleType, scratch: Path, name: str) -> list[str]:
+    (folder := scratch / name).mkdir()
+    spec = fault_spec(name, engine.FLAVOUR)
+    outcome = engine.run(Campaign([spec], folder, ENGINE_SECONDS, hang_seconds=2))
+    row = [name, "not found", f"{outcome.executions:,}", "", ""]
+    if outcome.failures:
+        options = ["--impl", fault_spec(name, "sanitize"), "--shrink", str(outcome.failures[0])]
+        (verdict,), _, _ = check(scratch, "hnd-check-sanitize", *options)
+        if not verdict["passed"] and outcome.seconds <= ENGINE_SECONDS:
+            row[1], row[3:] = f"{outcome.seconds:.1f}", [verdict["broken"], str(verdict["steps"])]
+    print(*row, file=sys.stderr, flush=True)
+    return row
+
+
 def engine_table(engine: ModuleType, scratch: Path) -> Report:
-    rows = [["Fault", "Seconds to find", "Executions", "Breaks", "Shrunk to"]]
-    lengths = []
     names = planted()
-    for name in names:
-        (folder := scratch / name).mkdir()
-        spec = fault_spec(name, engine.FLAVOUR)
-        outcome = engine.run(Campaign([spec], folder, ENGINE_SECONDS, hang_seconds=2))
-        row = [name, "not found", f"{outcome.executions:,}", "", ""]
-        if outcome.failures:
-            options = ["--impl", fault_spec(name, "sanitize"), "--shrink", str(outcome.failures[0])]
-            (verdict,), _, _ = check(scratch, "hnd-check-sanitize", *options)
-            if not verdict["passed"] and outcome.seconds <= ENGINE_SECONDS:
-                lengths.append(verdict["steps"])
-                row[1], row[3:] = f"{outcome.seconds:.1f}", [verdict["broken"], str(lengths[-1])]
-        rows.append(row)
-        print(*row, file=sys.stderr, flush=True)
+    rows = [["Fault", "Seconds to find", "Executions", "Breaks", "Shrunk to"]]
+    rows += [engine_row(engine, scratch, name) for name in names]
+    lengths = [int(row[-1]) for row in rows[1:] if row[-1]]
     share = len(lengths) / len(names)
     yield f"Found within {ENGINE_SECONDS} s: {len(lengths)} of {len(names)}: {met(share >= 0.9)}."
     yield f"The longest shrunk program has {max(lengths)} steps: {met(max(lengths) <= SHORT)}."

@@ -65,6 +65,9 @@ static _Noreturn void report(const hnd_entry *entry, const hnd_program *program,
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static hnd_monitor monitor;
+    /* AFL++ warms each process up with this, and would blame its failure on some other input. */
+    if (size == 4 && memcmp(bytes, "##SI", size) == 0)
+        return 0;
     hnd_program program = {0};
     hnd_decode_program(&program, bytes, size);
     running = true;

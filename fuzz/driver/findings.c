@@ -2,6 +2,7 @@
 #include "driver/session.h"
 #include "driver/shrink.h"
 #include "host/cli.h"
+#include "program/rewrite.h"
 #include "program/text.h"
 
 #include <ctype.h>
@@ -86,6 +87,19 @@ static void write_question(FILE *out, const hnd_program *program, const hnd_ques
     fputs(":\n", out);
 }
 
+/* When a create brings a dead handle's bits back, only that pool is asked about the dead object.
+   For the others the question becomes the next step, and `asked` moves there. */
+static hnd_program program_for_others(const hnd_program *program, hnd_question *asked) {
+    size_t next = asked->step + 1;
+    if (asked->step >= program->count || !hnd_step_objects(&program->steps[asked->step]) ||
+        asked->call != HND_STEP_RESOLVE)
+        return hnd_rewrite(program, 0, 0, NULL);
+    hnd_step step = {.kind = HND_STEP_RESOLVE, .pool = asked->pool, .ref = asked->ref};
+    asked->step++;
+    asked->round = 0;
+    return hnd_rewrite(program, next, program->count, &step);
+}
+
 static void write_answers(FILE *out, const hnd_session *session, size_t subject,
                           const hnd_program *program, const hnd_finding *finding) {
     const hnd_roster *roster = &session->roster;
@@ -96,13 +110,14 @@ static void write_answers(FILE *out, const hnd_session *session, size_t subject,
     fprintf(out, "    %-*s  %s\n", width, "model", finding->expected.text);
     fprintf(out, "    %-*s  %s\n", width, roster->entries[subject].name, finding->answered.text);
 
+    hnd_question asked = finding->question;
+    hnd_program others = program_for_others(program, &asked);
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
     hnd_patience patience = {.call_seconds = 0.5, .program_seconds = 2, .terse = true};
     for (size_t i = 0; i < roster->count; i++) {
         if (i == subject)
             continue;
-        bool passed =
-            hnd_try_program(trial, patience, program, roster->entries[i].impl, &finding->question);
+        bool passed = hnd_try_program(trial, patience, &others, roster->entries[i].impl, &asked);
         fprintf(out, "    %-*s  %s", width, roster->entries[i].name,
                 hnd_say_answer(trial->monitor.watched_answer).text);
         if (!passed)
@@ -111,6 +126,7 @@ static void write_answers(FILE *out, const hnd_session *session, size_t subject,
         fputs(trial->monitor.tally.cut_short ? " (stopped early)\n" : "\n", out);
     }
     hnd_shared_free(trial, sizeof *trial);
+    hnd_program_free(&others);
 }
 
 /* A sanitizer's report from its start, or else the last lines. */

@@ -77,6 +77,10 @@ typedef enum { LENGTH, CAPACITY, OBJECT } field;
 static bool try_value(shrinker *search, size_t index, field which, uint64_t value) {
     if (index >= search->best.count)
         return false;
+    /* To a growing pool it is a hint, but the fixed pools shown beside it need the room. */
+    if (which == CAPACITY && value < search->best.objects &&
+        !hnd_promises(search->impl, HND_FIXED_CAPACITY))
+        return false;
     hnd_step step = search->best.steps[index];
     if (which == LENGTH)
         step.n = value;

@@ -16,7 +16,7 @@ enum { RANDOM = 1000, SOAK };
 /* In CPU seconds. They only bind on a slow implementation, and the verdict then says so. */
 #define PROGRAM_SECONDS 2.5
 #define FAMILY_SECONDS 2.5
-#define SOAK_SECONDS 110.0
+#define SOAK_SECONDS 300.0
 
 /* A directed family's number, RANDOM or SOAK, and the program's number in it. */
 typedef struct {

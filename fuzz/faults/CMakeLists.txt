@@ -2,6 +2,7 @@
 # stay out of modules/, whose every file is an implementation to compare.
 hnd_add_library(hnd_test_pool bulk.c singles.c storage.c)
 target_include_directories(hnd_test_pool PUBLIC "${PROJECT_SOURCE_DIR}/impls/include")
+set_target_properties(hnd_test_pool PROPERTIES C_VISIBILITY_PRESET hidden)
 foreach(name faults honest)
     add_library(${name} MODULE plugin.c)
     hnd_warn(${name})

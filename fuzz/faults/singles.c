@@ -72,7 +72,7 @@ static hnd_status append_slot(test_pool *pool, uint32_t *slot) {
         return HND_FULL;
     if (pool->used == pool->room && !hnd_test_grow(pool)) {
         pool->live += has(pool, failed_create_counts);
-        return HND_NO_MEMORY;
+        return has(pool, failed_create_says_full) ? HND_FULL : HND_NO_MEMORY;
     }
     *slot = pool->used++;
     if (has(pool, trusts_zeroed_memory) && pool->slots[*slot].live)

@@ -167,7 +167,8 @@ def coverage(scratch: Path) -> Report:
         own = [f["summary"][kind] for f in data["files"] if Path(f["filename"]).stem not in AROUND]
         share = 100 * sum(each["covered"] for each in own) / sum(each["count"] for each in own)
         yield (
-            f"{len(seeds)} seeds cover {share:.1f}% of the strategies' {kind}: {met(share >= least)}. "
+            f"{len(seeds)} seeds cover {share:.1f}% of the strategies' {kind}: "
+            f"{met(share >= least)}. "
             f"With the files named {', '.join(AROUND)}: {data['totals'][kind]['percent']:.1f}%."
         )
     yield summaries.table(rows)

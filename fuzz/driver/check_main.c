@@ -80,7 +80,10 @@ static void word_replay_command(hnd_session *session, const char *self) {
     session->replay_before = command;
 }
 
-static void run(hnd_session *session, const request *asked) {
+/* Returns a verdict for each implementation. */
+static const hnd_verdict *run(hnd_session *session, const request *asked) {
+    hnd_verdict *verdicts = hnd_calloc_or_die(session->roster.count, sizeof *verdicts);
+    session->verdicts = verdicts;
     if (!hnd_enable_leak_search() && HND_HAS_ASAN)
         fputs("warning: LeakSanitizer cannot run here, so leaks from malloc go unseen\n", stderr);
     if (!asked->path) {
@@ -88,13 +91,14 @@ static void run(hnd_session *session, const request *asked) {
                HND_HAS_ASAN ? "with" : "without");
         for (size_t i = 0; i < session->roster.count; i++)
             hnd_check_subject(session, i);
-        return;
+        return verdicts;
     }
     hnd_replay_path(session, asked->path, asked->shrink);
     for (size_t i = 0; i < session->roster.count; i++)
-        if (!session->verdicts[i].report)
+        if (!verdicts[i].report)
             printf("%s: agrees with the model in %" PRIu64 " operations\n",
-                   session->roster.entries[i].name, session->verdicts[i].tally.operations);
+                   session->roster.entries[i].name, verdicts[i].tally.operations);
+    return verdicts;
 }
 
 static void save_verdicts(const hnd_session *session, const char *path) {
@@ -125,12 +129,11 @@ int main(int argc, char **argv) {
     if (session.roster.count == 0)
         hnd_add_default_subjects(&session.roster);
     word_replay_command(&session, argv[0]);
-    session.verdicts = hnd_calloc_or_die(session.roster.count, sizeof *session.verdicts);
-    run(&session, &asked);
+    const hnd_verdict *verdicts = run(&session, &asked);
     if (asked.json)
         save_verdicts(&session, asked.json);
     for (size_t i = 0; i < session.roster.count; i++)
-        if (session.verdicts[i].report)
+        if (verdicts[i].report)
             return HND_EXIT_FINDING;
     return HND_EXIT_OK;
 }

@@ -78,6 +78,7 @@ hnd_status hnd_test_open(test_design design, const hnd_config *config, void **ou
         return HND_NO_MEMORY;
     start.live = design.set == singleton_keeps_state ? pool->live : 0;
     *pool = start;
+    *out = pool;
     if (has(pool, owner_from_address))
         pool->owner = (uint32_t)((uintptr_t)pool / 64 % 251 + 1);
     if (design.fixed && !reserve(pool, pool->capacity + !pool->capacity)) {
@@ -87,7 +88,6 @@ hnd_status hnd_test_open(test_design design, const hnd_config *config, void **ou
     }
     if (!design.fixed && has(pool, failed_open_leaks) && !hnd_test_grow(pool))
         return HND_NO_MEMORY;
-    *out = pool;
     return lost ? HND_NO_MEMORY : HND_OK;
 }
 

@@ -103,9 +103,9 @@ static void shift_objects(hnd_ref *ref, uint32_t by) {
 }
 
 bool hnd_program_join(hnd_program *program, const hnd_program *next) {
-    for (uint8_t pool = 0; pool < HND_MAX_POOLS; pool++)
+    for (unsigned pool = 0; pool < HND_MAX_POOLS; pool++)
         if (hnd_program_is_open(program, pool))
-            hnd_program_add(program, (hnd_step){.kind = HND_STEP_CLOSE, .pool = pool});
+            hnd_program_add(program, (hnd_step){.kind = HND_STEP_CLOSE, .pool = (uint8_t)pool});
     if (program->count)
         hnd_program_add(program, (hnd_step){.kind = HND_STEP_HEAL});
     uint32_t earlier = program->objects;

@@ -96,14 +96,14 @@ def test_check_reports_a_finding_everywhere(handlebench, tmp_path):
     out = tmp_path / "it's here"
     specs = ["--impl", f"<a|b>={FAULTS}:clear-skips-raise", "--impl", f"{FAULTS}:exits"]
     printed = handlebench("check", *specs, "--out", out, code=1).stdout
-    assert "FAILED: <a|b> breaks clear-kills" in printed
-    assert re.search(r"model +no slot.*\n +<a\|b> +@\d in slot 0.*\n +exits +no slot", printed)
+    assert "FAILED: <a|b>-clear-skips-raise breaks clear-kills" in printed
+    assert re.search(r"model +no slot.*\n +<a\|b>\S+ +@\d in slot 0.*\n +exits +no slot", printed)
     assert "exited the process with code 0" in printed
     suite = ElementTree.parse(out / "junit.xml").find("testsuite")
-    assert (suite.get("failures"), suite[0].get("name")) == ("2", "<a|b>")
-    assert "| &lt;a\\|b&gt; | FAILED |" in (out / "summary.md").read_text()
+    assert (suite.get("failures"), suite[0].get("name")) == ("2", "<a|b>-clear-skips-raise")
+    assert "| &lt;a\\|b&gt;-clear-skips-raise | FAILED |" in (out / "summary.md").read_text()
     replay = shlex.split(re.search("Replay: (.*)", printed)[1])
-    assert "FAILED: <a|b> breaks clear-kills" in handlebench(*replay[1:], code=1).stdout
+    assert printed.splitlines()[1] in handlebench(*replay[1:], code=1).stdout
     handlebench("check", *specs, "--out", out, code=2)
 
 
@@ -112,7 +112,7 @@ def test_verify_checks_the_module_and_remembers_only_passes():
     before = set(paths.cache("checked").iterdir())
     assert checking.verify(faulty)["finding"].startswith("FAILED: exits breaks no-crash")
     first = checking.verify(sound)
-    assert first["passed"] and first["name"] == "mine"
+    assert first["passed"] and first["name"] == "mine-few-slots"
     assert checking.verify(sound) == first
     assert len(set(paths.cache("checked").iterdir()) - before) == 1
 

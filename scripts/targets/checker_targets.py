@@ -180,7 +180,7 @@ def campaign(engine: ModuleType, scratch: Path) -> Report:
     outcome = engine.run(Campaign([], scratch, CAMPAIGN_SECONDS, seeds))
     campaigns.gather([*outcome.inputs, *outcome.failures], paths.cache("campaign-inputs"))
     yield (
-        f"{outcome.executions:,} programs, each on every strategy, in {outcome.seconds:.0f} s "
+        f"{outcome.executions:,} programs on the built-in strategies in {outcome.seconds:.0f} s "
         f"({children_cpu() - cpu:.0f} CPU seconds), starting from {len(seeds)} seeds."
     )
     yield f"Failures: {', '.join(p.name for p in outcome.failures) or 'none'}."

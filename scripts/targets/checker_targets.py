@@ -178,10 +178,12 @@ def campaign(engine: ModuleType, scratch: Path) -> Report:
     cpu = children_cpu()
     seeds = campaigns.files_in(checking.SEEDS)
     outcome = engine.run(Campaign([], scratch, CAMPAIGN_SECONDS, seeds))
+    # AFL++ does not wait for its targets, so their CPU time is not passed up.
+    used = "" if engine is afl else f" ({children_cpu() - cpu:.0f} CPU seconds)"
     campaigns.gather([*outcome.inputs, *outcome.failures], paths.cache("campaign-inputs"))
     yield (
-        f"{outcome.executions:,} programs on the built-in strategies in {outcome.seconds:.0f} s "
-        f"({children_cpu() - cpu:.0f} CPU seconds), starting from {len(seeds)} seeds."
+        f"{outcome.executions:,} programs on the built-in strategies in {outcome.seconds:.0f} s"
+        f"{used}, starting from {len(seeds)} seeds."
     )
     yield f"Failures: {', '.join(p.name for p in outcome.failures) or 'none'}."
 

@@ -10,12 +10,12 @@ from typing import Any
 from handlebench import paths, processes, terminal
 from handlebench.errors import Finding
 from handlebench.measuring.session import Session, stage_title
-from handlebench.results import Contender, Key, Stage
+from handlebench.results import FLOOR, Contender, Key, Stage
 from handlebench.tools import hyperfine
 
 _METRIC = "process_ns_per_op"
-_ROUNDS = 5
-# The fastest replay is to last this many times longer than starting up and reading the trace.
+_ROUNDS = 4
+# The fastest implementation's replay is to last this many times its start-up and parsing.
 _OVER_START_UP = 10
 _SPAWN_NS = 2e6
 _PATIENCE_SECONDS = 600
@@ -49,9 +49,8 @@ def _choose_passes(session: Session, stage: Stage) -> dict[str, Any]:
     """One number of passes for all, remembered so that a resumed run does the same work."""
     about = session.results.traces.setdefault(stage.workloads[0], {})
     if "process" not in about:
-        trials = [
-            t for each in session.taking_part(stage) if (t := _trial(session, stage, each, 3))
-        ]
+        real = [each for each in session.taking_part(stage) if each.name != FLOOR]
+        trials = [trial for each in real if (trial := _trial(session, stage, each, 3))]
         if not trials:
             return {}
         start_up = min(trial["load_ns"] for trial in trials) + _SPAWN_NS

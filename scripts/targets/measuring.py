@@ -1,6 +1,6 @@
 """Measures how far handlebench's own figures can be trusted, and prints Markdown.
 
-scripts/targets/measure gate [TRIALS]    how often the gate passes equal code and fails slower code
+scripts/targets/measure gate [PERCENT]   how often the gate fails code that does 0% or 10% more
 scripts/targets/measure counts           whether simulated counts repeat and match a prediction
 scripts/targets/measure scaling          the harness's time and memory at 1M and 10M objects
 scripts/targets/measure twins RUN...     how the twin and the floor fared in saved runs
@@ -24,6 +24,8 @@ from handlebench.results import FLOOR, TIME, TWIN, Key, Results
 Rows = Iterator[Sequence[str]]
 
 PLAIN_POOL = paths.ROOT / "bench" / "tests" / "plain_pool.c"
+# Less than the gate's own budget, to keep forty trials within half an hour.
+GATE_TRIALS, GATE_BUDGET = 20, 35
 SPEED_SIZES = (1 << 10, 1 << 16, 1 << 20, 1 << 23)
 SPEED_TARGETS = (
     ("packed-simd", "resolve-random", "slotmap", 1.3),
@@ -63,14 +65,15 @@ def met(condition: bool) -> str:
     return "met" if condition else "MISSED"
 
 
-def gate_trials(trials: str = "20") -> Rows:
+def gate_trials(*extra_percents: str) -> Rows:
     yield "new code", "failed", "could not tell", "busy", "longest", "slowed cell", "target"
-    count = int(trials)
-    for extra, title in ((0, "identical"), (10, "`resolve_many` does 10% more")):
+    count = GATE_TRIALS
+    for extra in map(int, extra_percents or ("0", "10")):
+        title = f"`resolve_many` does {extra}% more" if extra else "identical"
         options = [
             *("--impl", f"old={PLAIN_POOL}", "--impl", f"new={PLAIN_POOL}"),
             *("--cflags", f"new=-DEXTRA_PERCENT={extra}", "--size", "1K", "--size", "200000"),
-            *("--baseline", "old", "--fail-if-slower", "5"),
+            *("--baseline", "old", "--fail-if-slower", "5", "--budget", str(GATE_BUDGET)),
         ]
         outcomes = [compare(*options) for _ in range(count)]
         failed = sum(each.exit_code == 1 for each in outcomes)

@@ -142,7 +142,7 @@ static void add_subjects(const hnd_roster *roster, hnd_round *round) {
         round->subjects[i] = (hnd_subject){
             .impl = roster->entries[i].impl,
             .is_floor = strcmp(roster->entries[i].name, "floor") == 0,
-            .allocator = hnd_plain_allocator(),
+            .allocator = hnd_system_allocator(),
         };
 }
 

@@ -69,7 +69,7 @@ int main(int argc, char **argv) {
     if (roster.count != 1 || size == 0)
         hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
 
-    hnd_subject subject = {.impl = roster.entries[0].impl, .allocator = hnd_plain_allocator()};
+    hnd_subject subject = {.impl = roster.entries[0].impl, .allocator = hnd_system_allocator()};
     json_t *figures = NULL;
     if (strcmp(argv[1], "latency") == 0)
         figures = latency_figures(&subject, size, seed);

@@ -77,6 +77,6 @@ hnd_memory hnd_measure_memory(hnd_subject *subject, uint32_t size, uint64_t seed
         memory.reserved = bytes_held(&gauge);
     }
     hnd_subject_release(subject);
-    subject->allocator = hnd_plain_allocator();
+    subject->allocator = hnd_system_allocator();
     return memory;
 }

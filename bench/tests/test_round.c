@@ -19,7 +19,7 @@ static uint32_t suspect;
 
 static hnd_round begin_round(hnd_subject *subjects, uint32_t count, uint32_t size, uint64_t seed) {
     for (uint32_t i = 0; i < count; i++)
-        subjects[i].allocator = hnd_plain_allocator();
+        subjects[i].allocator = hnd_system_allocator();
     hnd_round round = {.subjects = subjects,
                        .subject_count = count,
                        .seed = seed,

@@ -44,7 +44,7 @@ int main(int argc, char **argv) {
     hnd_replay replay = hnd_replay_plan(&trace);
     hnd_trace_free(&trace);
     hnd_handle *cells = hnd_calloc_or_die(replay.cells, sizeof *cells);
-    hnd_config config = {.allocator = hnd_plain_allocator(),
+    hnd_config config = {.allocator = hnd_system_allocator(),
                          .capacity = impl->only_capacity ? impl->only_capacity : replay.cells,
                          .owner = 1};
     void *pool = NULL;

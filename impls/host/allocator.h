@@ -1,8 +1,8 @@
-/* The allocators that the harness hands to pools. */
+/* The harness times pools on hnd_system_allocator, and weighs them on this one. */
 #ifndef HND_HOST_ALLOCATOR_H
 #define HND_HOST_ALLOCATOR_H
 
-#include <handlebench/impl.h>
+#include <handlebench/support.h>
 
 typedef struct {
     uint64_t bytes;
@@ -10,10 +10,7 @@ typedef struct {
     uint64_t calls;
 } hnd_usage;
 
-/* realloc and free, and nothing else: the one that is timed. */
-hnd_allocator hnd_plain_allocator(void);
-
-/* The same, keeping `usage` up to date with the sizes that the pool asks for. */
+/* hnd_system_allocator, keeping `usage` up to date with the sizes that the pool asks for. */
 hnd_allocator hnd_counting_allocator(hnd_usage *usage);
 
 #endif

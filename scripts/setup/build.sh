@@ -63,6 +63,7 @@ hnd_is_current() {
 }
 
 # hnd_build_all [CMAKE OPTION...]: exits with 3 if the build fails.
+# shellcheck disable=SC2120 # the options may be left out
 hnd_build_all() {
     local surroundings log=$hnd_build/build.log
     surroundings=$(hnd_surroundings)

@@ -44,7 +44,7 @@ static uint32_t record_random_history(uint64_t seed, bool with_lookups) {
 static hnd_pass run_twice(const hnd_replay *replay, const hnd_impl *impl, uint32_t capacity) {
     hnd_handle cells[IDS];
     void *pool = NULL;
-    assert_int_equal(impl->open(&(hnd_config){hnd_plain_allocator(), capacity, 1, 0}, &pool),
+    assert_int_equal(impl->open(&(hnd_config){hnd_system_allocator(), capacity, 1, 0}, &pool),
                      HND_OK);
     hnd_pass pass = hnd_replay_pass(replay, impl, pool, cells);
     if (pass.status == HND_OK)

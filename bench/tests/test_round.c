@@ -165,9 +165,17 @@ static uint32_t accept_the_dead(const void *pool, hnd_handle handle) {
     return slot == HND_NO_SLOT ? 1 : slot;
 }
 
+static uint32_t truncate_slot(const void *pool, hnd_handle handle) {
+    return real->resolve(pool, handle) % 512;
+}
+
 static void wrong_answers_get_no_figure(void **state) {
     (void)state;
     hnd_impl faulty = *real;
+    faulty.resolve = truncate_slot;
+    assert_true(run_alone(&faulty, &hnd_create, "wrong") > 0);
+    assert_true(run_alone(&faulty, &hnd_churn, "wrong") > 0);
+    faulty = *real;
     faulty.resolve_many = swap_in_batch;
     assert_true(run_alone(&faulty, &hnd_resolve_random, "wrong") > 0);
     assert_true(run_alone(&faulty, &hnd_frame, "wrong") > 0);

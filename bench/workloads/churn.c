@@ -56,6 +56,8 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
         hnd_warm_pool(stage, subject);
         time_burst(stage, subject, mode, places, burst);
     }
+    if (stage->first_slice)
+        hnd_verify_new_handles(stage, subject, stage->queries, burst);
     return done;
 }
 

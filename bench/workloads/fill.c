@@ -39,6 +39,8 @@ static uint64_t run_create(hnd_stage *stage, hnd_subject *subject, hnd_mode mode
         hnd_stopwatch_start(&stage->watch);
         fill(stage, subject, mode);
         hnd_stopwatch_stop(&stage->watch);
+        if (stage->first_slice && done == 0)
+            hnd_verify_new_handles(stage, subject, stage->script, stage->size);
         hnd_subject_close_pool(subject);
     }
     return done;

@@ -22,7 +22,8 @@ static void prepare_full(hnd_stage *stage, hnd_subject *subject) {
         hnd_need_aged_pool(stage, subject);
 }
 
-/* Leaves the survivors in the first places. The pool is of no use to other workloads afterwards. */
+/* Leaves the survivors in the first places. The pool is its own: listing can cost as much as all
+   the objects ever made, so it must not depend on whether churn ran before. */
 static void prepare_sparse(hnd_stage *stage, hnd_subject *subject) {
     prepare_full(stage, subject);
     uint32_t live = survivors(stage);
@@ -61,10 +62,12 @@ static uint64_t run_sparse(hnd_stage *stage, hnd_subject *subject, hnd_mode mode
     return time_lists(stage, subject, mode, survivors(stage));
 }
 
-#define LISTS_AGED_POOL \
-    .batch_calls = HND_CALLS_RESOLVE, .shares_pool = true, .whole_pool = true, .begin = begin
+#define LISTS_AGED_POOL .batch_calls = HND_CALLS_RESOLVE, .whole_pool = true, .begin = begin
 
-const hnd_workload hnd_list_full = {
-    .name = "list-full", LISTS_AGED_POOL, .prepare = prepare_full, .run = run_full};
+const hnd_workload hnd_list_full = {.name = "list-full",
+                                    .shares_pool = true,
+                                    LISTS_AGED_POOL,
+                                    .prepare = prepare_full,
+                                    .run = run_full};
 const hnd_workload hnd_list_sparse = {
     .name = "list-sparse", LISTS_AGED_POOL, .prepare = prepare_sparse, .run = run_sparse};

@@ -1,5 +1,6 @@
 #include "workloads/stage.h"
 
+#include "host/cli.h"
 #include "measures/process.h"
 
 #include <stdlib.h>
@@ -93,6 +94,24 @@ void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject) {
 
 uint32_t hnd_stage_slot_limit(const hnd_stage *stage) {
     return 3 * stage->size + (1u << 21);
+}
+
+void hnd_verify_new_handles(hnd_stage *stage, hnd_subject *subject, const void *handles, size_t n) {
+    uint32_t limit = hnd_stage_slot_limit(stage);
+    uint8_t *taken = hnd_calloc_or_die(limit / 8 + 1, 1);
+    stage->checksum = 0;
+    for (size_t i = 0; i < n && !subject->stopped; i++) {
+        hnd_handle handle = hnd_array_get(handles, subject->impl->handle_bytes, i);
+        uint32_t slot = subject->impl->resolve(subject->pool, handle);
+        if (slot == HND_NO_SLOT)
+            hnd_subject_wrong(subject, "a live handle did not resolve");
+        else if (slot < limit && taken[slot / 8] >> slot % 8 & 1)
+            hnd_subject_wrong(subject, "two live handles had the same slot");
+        else if (slot < limit)
+            taken[slot / 8] |= (uint8_t)(1 << slot % 8);
+        stage->checksum += slot != HND_NO_SLOT;
+    }
+    free(taken);
 }
 
 bool hnd_resolve_bodies(const hnd_stage *stage, hnd_subject *subject, hnd_mode mode,

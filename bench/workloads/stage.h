@@ -70,6 +70,9 @@ uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first);
 /* Brings back into the caches as much of the pool as fits, after the others have had their turn. */
 void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject);
 
+/* The untimed pass after creates: each of these handles has a slot, and no two the same. */
+void hnd_verify_new_handles(hnd_stage *stage, hnd_subject *subject, const void *handles, size_t n);
+
 /* Bodies are indexed by slot, so slots from here on are too spread out. */
 uint32_t hnd_stage_slot_limit(const hnd_stage *stage);
 

@@ -14,7 +14,8 @@ class Judgement:
     slower: dict[Key, Interval]
     undecided: dict[Key, Interval]
     lost: list[Key]
-    """Cells that the baseline ran and the other could not."""
+    """Cells that only one of the two could run."""
+    failures: int
 
 
 def judge(results: Results) -> Judgement | None:
@@ -40,7 +41,13 @@ def judge(results: Results) -> Judgement | None:
             slower[key] = strict
         elif plain and plain.high > 1 + plan.gate:
             undecided[key] = plain
-    return Judgement(plan.gate, len(keys), slower, undecided, list(filter(judged, results.skipped)))
+    lost = list(filter(judged, results.skipped))
+    lost += [
+        key
+        for key in results.rounds
+        if key.impl not in CONTROLS and key._replace(impl=plan.baseline) in results.skipped
+    ]
+    return Judgement(plan.gate, len(keys), slower, undecided, lost, len(results.failures))
 
 
 def _cell(key: Key) -> str:
@@ -60,7 +67,11 @@ def explain(judgement: Judgement) -> list[str]:
     if judgement.slower:
         headline = f"Gate failed: {len(judgement.slower)} of {cells} cells are over {limit} slower."
         return [headline, *_worst_first(judgement.slower)]
-    if judgement.undecided or judgement.lost or not cells:
+    if judgement.failures:
+        return ["Gate failed: an implementation failed the checker, crashed or hung."]
+    if not cells:
+        return ["Gate could not run: the baseline shares no measured cell with another."]
+    if judgement.undecided or judgement.lost:
         open_cells = len(judgement.undecided) + len(judgement.lost)
         return [
             f"Gate passed with a warning: cannot tell whether {open_cells} of "

@@ -153,6 +153,26 @@ def test_the_gate_fails_many_times_the_work_and_passes_the_reverse(handlebench, 
     assert "Gate passed" in handlebench(*gated, "new", "--out", tmp_path / "b").stdout
 
 
+def test_two_libraries_of_one_name_are_refused(handlebench, tmp_path):
+    """Both plug-ins would call the first library, and the gate could never fail."""
+    options = []
+    for label in ("old", "new"):
+        (folder := tmp_path / label).mkdir()
+        (folder / "engine.c").write_text(f"int {label};")
+        subprocess.run(["cc", "-shared", "engine.c", "-o", "libengine.so"], cwd=folder, check=True)
+        flags = f"{label}=-Wl,--no-as-needed,-rpath,{folder} -L{folder} -lengine"
+        options += [*plain(label), "--ldflags", flags]
+    assert "their own libengine.so" in handlebench("compare", *options, code=2).stderr
+
+
+def test_a_gate_with_nothing_to_judge_does_not_pass(handlebench, tmp_path):
+    options = [*plain("new", "NO_BATCH"), "--workload", "churn", "--mode", "batch", "--size", "1K"]
+    done = handlebench(
+        "compare", *options, *QUICK, "--fail-if-slower", 5, "--out", tmp_path, code=2
+    )
+    assert "Gate could not run" in done.stdout
+
+
 SOME_ROUNDS = ["--impl", "bitmap", "--workload", "churn", "--size", "1K", "--time-only", "--rounds"]
 
 

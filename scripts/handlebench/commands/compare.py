@@ -23,7 +23,7 @@ from handlebench import (
     terminal,
     traces,
 )
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, MissingTool
+from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding, MissingTool
 from handlebench.implementations import Implementation
 from handlebench.measuring import machine, plans
 from handlebench.measuring.session import Session
@@ -37,7 +37,7 @@ _DEFAULT_BASELINE = "generational"
 _MODES = ["single", "batch"]
 _FRAME_OPTIONS = ("spawns", "lookups", "payload", "lifetime")
 # Seconds, after which unclear cells get no more rounds. Each leaves time to draw the report.
-_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 205, 60, 38 * 60
+_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 205, 60, 36 * 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -98,8 +98,12 @@ def _choose(arguments: argparse.Namespace) -> tuple[list[Implementation], str]:
         defaults += peers.built() if arguments.full else []
     chosen = implementations.resolve(arguments, "timed", defaults)
     measuring.refuse_reserved_names(chosen)
+    measuring.refuse_clashing_libraries(chosen)
     baseline = arguments.baseline or _DEFAULT_BASELINE
     names = [each.name for each in chosen]
+    lost = implementations.load_findings(arguments)
+    if lost and (arguments.fail_if_slower is not None or arguments.baseline not in (None, *names)):
+        raise Finding("the comparison needs an implementation that did not load")
     if baseline not in names:
         if baseline not in [path.stem for path in paths.MODULES.glob("*.so")]:
             raise BadInput(f"--baseline {baseline} is not built in, nor one of {', '.join(names)}")
@@ -223,4 +227,6 @@ def run(arguments: argparse.Namespace) -> int:
     if judgement:
         print("\n" + "\n".join(gate.explain(judgement)))
     print(f"\nReport: {session.folder / 'report.html'}")
+    if judgement and not judgement.cells and not results.failures:
+        raise BadInput("the gate had no cell to judge: see the skipped cells")
     return EXIT_FINDING if results.failures or (judgement and judgement.slower) else EXIT_OK

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fail-if-slower",
         type=options.real(0, 1000),
         metavar="PERCENT",
-        help="use this margin, and exit 1 on a slowdown",
+        help="use this margin, and exit 1 on a slowdown or a failure in NEW",
     )
     parser.add_argument("--all", action="store_true", help="also show the cells that are the same")
 
@@ -87,4 +87,4 @@ def run(arguments: argparse.Namespace) -> int:
     _print_timings(found, arguments.all)
     _print_the_rest(old, new, margin)
     slower = any(change.verdict == "slower" for change in found)
-    return EXIT_FINDING if gated and slower else EXIT_OK
+    return EXIT_FINDING if gated and (slower or new.failures) else EXIT_OK

@@ -9,10 +9,11 @@ from typing import Any
 from handlebench import checking, files, implementations, paths, terminal, toolchain, traces
 from handlebench.errors import BadInput
 from handlebench.implementations import Implementation
-from handlebench.measuring import counts, facts, machine, timing, whole_processes
+from handlebench.measuring import counts, facts, machine, plans, timing, whole_processes
 from handlebench.measuring.session import Session
 from handlebench.plugins import elf
 from handlebench.results import CONTROLS, FLOOR, TWIN, Contender, Plan, Results, load
+from handlebench.tools import ldd
 
 _MODULES = "modules"
 
@@ -24,7 +25,7 @@ def _keep(implementation: Implementation, folder: Path, index: int) -> Contender
     return Contender(
         implementation.declaration,
         spec=f"{copy}:{implementation.declaration.declared_name}",
-        digest=files.digest(source),
+        digest=files.digest(folder / copy),
         flags=implementation.flags,
         origin=str(source.parent) if b"$ORIGIN" in source.read_bytes() else "",
     )
@@ -46,6 +47,23 @@ def refuse_reserved_names(chosen: Sequence[Implementation]) -> None:
             )
 
 
+def refuse_clashing_libraries(chosen: Sequence[Implementation]) -> None:
+    """A process loads one library of each name, so both would be timed on the first one's code."""
+    seen: dict[str, tuple[Path, str]] = {}
+    for each in chosen:
+        for library, file in ldd.libraries(Path(each.file)).items():
+            first, user = seen.setdefault(library, (file, each.name))
+            if first != file and files.digest(first) != files.digest(file):
+                raise BadInput(
+                    f"{user} and {each.name} each need their own {library}, and a process can load "
+                    "only one: link it statically, or give its files with --source"
+                )
+
+
+def _harness_digest() -> str:
+    return files.digest(paths.program("hnd-bench"))
+
+
 def start(
     plan: Plan,
     chosen: Sequence[Implementation],
@@ -57,6 +75,7 @@ def start(
     created = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     results = Results(created, list(command), machine.describe(), toolchain.load(), plan, [])
     results.scenario = scenario
+    results.toolchain["harness"] = _harness_digest()
     session = Session(results, folder)
     for stage in plan.stages:
         if stage.trace:
@@ -73,7 +92,7 @@ def start(
     baseline = next(each for each in chosen if each.name == plan.baseline)
     for control in _controls(baseline, results.contender(plan.baseline)):
         results.contenders.append(_keep(control, folder, len(results.contenders)))
-    for warning in machine.build_warnings(results):
+    for warning in [*machine.build_warnings(results), *plans.warnings(plan)]:
         session.warn(warning)
     session.save()
     return session
@@ -92,7 +111,10 @@ def reopen(folder: Path) -> Session:
         module = folder / contender.spec.partition(":")[0]
         if not module.is_file() or files.digest(module) != contender.digest:
             raise BadInput(f"{module}, the module of {contender.name}, is missing or has changed")
-    return Session(results, folder)
+    session = Session(results, folder)
+    if results.toolchain.get("harness") != _harness_digest():
+        session.warn("The run was resumed with another build of hnd-bench: its rounds may differ.")
+    return session
 
 
 def finish(session: Session) -> Results:

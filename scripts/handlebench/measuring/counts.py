@@ -97,9 +97,13 @@ def count_in_hardware(session: Session) -> None:
         with tempfile.TemporaryDirectory(dir=session.folder, prefix=".round-") as scratch:
             try:
                 output = bench.run(session, job, Path(scratch), after=["--count"])
-            except (bench.Died, MissingTool) as problem:
+            except MissingTool as problem:
                 session.note(f"There are no hardware counts: {problem}.")
                 return
+            except bench.Died as death:
+                who = death.suspect.name if death.suspect else "hnd-bench"
+                session.fail(f"{who} {death} while counting at {stage_title(stage)}.")
+                continue
         counted = defaultdict(list)
         for cell, metric, value in output.notes:
             if metric.startswith("counted_"):

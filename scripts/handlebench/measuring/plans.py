@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import difflib
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,9 +27,11 @@ _DENSEST, _WIDEST = 4, 32
 _LARGE_ENOUGH, _LARGEST_PAST = 1 << 19, 1 << 24
 _LARGEST_DETAILED = 1 << 20
 _SMALLEST_SWEPT = 1 << 10
-_AT_EVERY_SIZE = ["resolve-random", "resolve-chain", "churn"]
+_AT_EVERY_SIZE = ["resolve-random", "churn"]
 _PAST_THE_CACHES = ["resolve-random", "resolve-stale", "churn"]
-_PROBE_SIZE = 1 << 14
+_PROBE_SIZE = 1 << 12
+_CLOCK_SHOWS = 256
+_LONGEST_CHAIN = 1 << 21
 
 
 def _power_of_two_below(number: int) -> int:
@@ -74,7 +77,8 @@ def full_stages(caches: Sequence[Cache]) -> list[Stage]:
         elif 2 * size > filling:
             stages.append(Stage(size, _PAST_THE_CACHES, measures=["counts"]))
         else:
-            stages.append(Stage(size, _AT_EVERY_SIZE))
+            chain = ["resolve-chain"] if size <= _LONGEST_CHAIN else []
+            stages.append(Stage(size, _AT_EVERY_SIZE + chain))
     return [*stages, Stage(_whole_millions(3 * filling), ["resolve-random"])]
 
 
@@ -132,21 +136,37 @@ def settle(plan: Plan) -> None:
         raise BadInput(f"{spawns} spawns a frame are more than the {min(framed)} objects alive")
 
 
-def _pool_bytes(implementation: Implementation) -> float:
-    """Per object. The probe is small, so it is doubled for a table that has just grown."""
+def warnings(plan: Plan) -> list[str]:
+    bursts = {"create", "destroy", "churn"}
+    if any(stage.size < _CLOCK_SHOWS and bursts & set(stage.workloads) for stage in plan.stages):
+        return [
+            f"Below {_CLOCK_SHOWS} objects, reading the clock is a real part of create, destroy "
+            "and churn, and pulls their ratios towards 1: see floor."
+        ]
+    return []
+
+
+def _pool_bytes(implementation: Implementation, size: int) -> float:
+    """From two small pools, since some memory does not grow with the size. What does is doubled,
+    for a table that has just grown."""
     with contextlib.suppress(Failure):
-        return 2 * facts.footprint(implementation.spec, _PROBE_SIZE)
-    return 2 * _WIDEST
+        small, large = (_probe(implementation.spec, n) for n in (_PROBE_SIZE, 4 * _PROBE_SIZE))
+        if small and large:
+            return small + 2 * max(large - small, 0) / (3 * _PROBE_SIZE) * size
+    return 2 * _WIDEST * size
 
 
-def bytes_needed(
-    stage: Stage, plan: Plan, chosen: Sequence[Implementation], pool_bytes: Sequence[float]
-) -> float:
+@functools.cache
+def _probe(spec: str, size: int) -> float:
+    return size * facts.footprint(spec, size)
+
+
+def bytes_needed(stage: Stage, plan: Plan, chosen: Sequence[Implementation]) -> float:
     """All pools of a stage are open at once, each with the harness's tables beside it."""
     workloads = set(stage.workloads)
     payload = max(int(plan.frame.get("payload", 64)), 24)
     per_object = 48 if workloads - {"resolve-random"} else 8
-    for each, pool in zip(chosen, pool_bytes, strict=True):
+    for each in chosen:
         declared = each.declaration
         fixed = "fixed-capacity" in declared.promises
         if stage.size > (fixed and declared.only_capacity or declared.max_slots or MAX_SIZE):
@@ -155,6 +175,7 @@ def bytes_needed(
         bodies = max(
             2 * width * ("resolve-chain" in workloads), 1.5 * payload * ("frame" in workloads)
         )
+        pool = _pool_bytes(each, stage.size) / stage.size
         needed = pool + width * (1.5 if "resolve-stale" in workloads else 1) + bodies
         per_object += round(needed * (2 if each.name == plan.baseline else 1))
     floor = 12 + 1.25 * payload * ("frame" in workloads)
@@ -164,9 +185,8 @@ def bytes_needed(
 def fit_in_memory(plan: Plan, chosen: Sequence[Implementation], asked_for: bool) -> None:
     """Refuses a size that the user asked for, and drops one that they did not."""
     available = machine.available_memory()
-    pool_bytes = [_pool_bytes(each) for each in chosen]
     for stage in list(plan.stages):
-        needed = bytes_needed(stage, plan, chosen, pool_bytes)
+        needed = bytes_needed(stage, plan, chosen)
         if needed <= available:
             continue
         problem = (

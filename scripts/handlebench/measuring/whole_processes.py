@@ -8,8 +8,8 @@ import subprocess
 from typing import Any
 
 from handlebench import paths, processes, terminal
-from handlebench.errors import Finding
-from handlebench.measuring.session import Session, stage_title
+from handlebench.errors import BadInput, Finding
+from handlebench.measuring.session import Session, cause_of_death, stage_title
 from handlebench.results import FLOOR, Contender, Key, Stage
 from handlebench.tools import hyperfine
 
@@ -36,11 +36,14 @@ def _trial(session: Session, stage: Stage, contender: Contender, passes: int) ->
     try:
         done = processes.capture(command, timeout=_PATIENCE_SECONDS, env=session.environment())
     except subprocess.TimeoutExpired:
-        session.skip(_key(stage, contender), "it was too slow to wait for")
+        session.skip(_key(stage, contender), "it hung")
+        session.fail(f"{contender.name} hung while replaying {stage_title(stage)}.")
         return {}
     answers = [line for line in done.stdout.split("\n") if line.startswith('{"version": ')]
     if done.returncode or not answers:
-        session.skip(_key(stage, contender), processes.why_it_failed(done))
+        session.skip(_key(stage, contender), cause := cause_of_death(done))
+        if done.returncode != BadInput.exit_code:
+            session.fail(f"{contender.name}, replaying {stage_title(stage)}: {cause}.")
         return {}
     return dict(json.loads(answers[-1]))
 

@@ -6,8 +6,10 @@
 #include "program/compose.h"
 #include "program/text.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 
 #pragma weak hnd_plugin
 
@@ -19,7 +21,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 enum { MOST_OPERATIONS = 150000 };
 
 static hnd_roster roster;
+static hnd_monitor monitor;
 static bool running;
+static volatile sig_atomic_t out_of_time;
+
+/* A pool that is merely slow, such as one that scans for a free slot, must not pass for hung. A
+   call that never returns is not helped by this, and still meets the engine's timeout. */
+static void cut_short(int signal_number) {
+    (void)signal_number;
+    out_of_time = 1;
+    monitor.cut_program = monitor.tally.programs;
+}
+
+static void allow_cpu_seconds(time_t seconds) {
+    out_of_time = 0;
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{seconds, 0}, {seconds, 0}}, NULL);
+}
 
 /* AFL++ would take an exit from inside a pool for a clean end. */
 static void abort_if_running(void) {
@@ -51,6 +68,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     /* A pool's first printf would otherwise allocate this. */
     static char buffer[BUFSIZ];
     setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = cut_short, .sa_flags = SA_RESTART},
+              NULL);
     return atexit(abort_if_running);
 }
 
@@ -64,7 +83,6 @@ static _Noreturn void report(const hnd_entry *entry, const hnd_program *program,
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static hnd_monitor monitor;
     /* AFL++ warms each process up with this, and would blame its failure on some other input. */
     if (size == 4 && memcmp(bytes, "##SI", size) == 0)
         return 0;
@@ -75,11 +93,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         first += bytes[i];
     monitor.tally.operations = 0;
-    for (size_t i = 0; i < roster.count && monitor.tally.operations < MOST_OPERATIONS; i++) {
+    allow_cpu_seconds(1);
+    for (size_t i = 0;
+         i < roster.count && monitor.tally.operations < MOST_OPERATIONS && !out_of_time; i++) {
         const hnd_entry *entry = &roster.entries[(first + i) % roster.count];
         if (!hnd_run_program(&program, entry->impl, &monitor))
             report(entry, &program, &monitor.finding);
     }
+    allow_cpu_seconds(0);
     running = false;
     hnd_program_free(&program);
     return 0;

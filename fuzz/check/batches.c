@@ -24,11 +24,14 @@ static void judge_fences(hnd_run *run, const hnd_guarded *array, hnd_rule rule) 
                  hnd_say("wrote outside the array"));
 }
 
-/* The batch does not say why it stopped, so either reason will do. */
-static void judge_shortfall(hnd_run *run, hnd_pool *pool, hnd_question question, size_t made,
-                            bool starved) {
-    if (hnd_stopped(run) || hnd_refusal_is_allowed(run, pool, HND_FULL, starved) ||
-        hnd_refusal_is_allowed(run, pool, HND_NO_MEMORY, starved))
+/* The batch does not say why it stopped, so either reason will do. Where the only excuse is memory
+   that the checker cannot see, a single create of the next object must fail too. */
+static void judge_shortfall(hnd_run *run, hnd_pool *pool, hnd_question question, uint32_t next,
+                            size_t made, bool starved) {
+    if (hnd_stopped(run) || hnd_refusal_is_allowed(run, pool, HND_FULL, starved))
+        return;
+    if (hnd_refusal_is_allowed(run, pool, HND_NO_MEMORY, starved) &&
+        (starved || !hnd_check_create(run, pool, next)))
         return;
     run->monitor->now = question;
     hnd_fail(run->monitor, HND_RULE_BATCH,
@@ -61,7 +64,7 @@ size_t hnd_check_create_many(hnd_run *run, hnd_pool *pool, uint32_t first, size_
                          hnd_array_get(handles.data, impl->handle_bytes, i));
     }
     if (made < length)
-        judge_shortfall(run, pool, question, made, starved);
+        judge_shortfall(run, pool, question, first + (uint32_t)made, made, starved);
     hnd_guarded_free(&handles);
     return made;
 }

@@ -95,7 +95,9 @@ bool hnd_prepare_destroy(hnd_run *run, hnd_pool *pool, const hnd_query *query) {
     if (query->expected.demand != HND_MUST_FIND || query->expected.body != query->ref.object ||
         query->ref.edits[0].kind != HND_EDIT_NONE || query->ref.edits[1].kind != HND_EDIT_NONE)
         return false;
-    hnd_reach(run, HND_RULE_DESTROY_ALLOCATES);
+    /* Without a sanitizer, a pool's own malloc goes unseen. */
+    if (HND_HAS_ASAN || hnd_promises(run->impl, HND_USES_ALLOCATOR))
+        hnd_reach(run, HND_RULE_DESTROY_ALLOCATES);
     hnd_model_destroy(&pool->model, hnd_model_object(&pool->model, query->ref.object),
                       HND_DESTROYED);
     return true;

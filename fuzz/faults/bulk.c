@@ -29,7 +29,9 @@ void hnd_test_clear(void *state) {
 }
 
 size_t hnd_test_create_many(void *state, void *handles, size_t n) {
-    size_t made = 0, most = has(state, batch_create_stops_at_256) && n > 256 ? 256 : n;
+    bool stops =
+        has(state, batch_create_stops_at_256) || has(state, malloc_batch_create_stops_at_256);
+    size_t made = 0, most = stops && n > 256 ? 256 : n;
     for (hnd_handle handle = {0, 0}; made < most && hnd_test_create(state, &handle) == HND_OK;)
         ((uint64_t *)handles)[made++] = handle.lo;
     return has(state, batch_create_hides_failure) ? n : made;

@@ -6,7 +6,14 @@
 #include <string.h>
 
 enum { GROWING = 1, FIXED = 2, BOTH = 3 };
-enum { FEW_SLOTS = 100, FEW_LIFETIMES = 40, ONE_CAPACITY = 24, BACKLOG = 16, SHORT_WRAP = 255 };
+enum {
+    FEW_SLOTS = 100,
+    FEW_LIFETIMES = 40,
+    ONE_CAPACITY = 24,
+    BACKLOG = 16,
+    LONG_BACKLOG = 1024,
+    SHORT_WRAP = 255
+};
 
 static test_design design_of(test_switch set, bool fixed) {
     test_design design = {set, fixed, .lifetimes = UINT32_MAX, .max_slots = TEST_SLOT_MASK};
@@ -19,6 +26,10 @@ static test_design design_of(test_switch set, bool fixed) {
     if (set == backlog || set == backlog_hides_early_wrap) {
         design.backlog = BACKLOG;
         design.wrap = set == backlog ? SHORT_WRAP : SHORT_WRAP - 1;
+    }
+    if (set == long_backlog_claims_no_wrap) {
+        design.backlog = LONG_BACKLOG;
+        design.wrap = SHORT_WRAP;
     }
     if (set == few_lifetimes || set == declared_lifetimes_ignored)
         design.lifetimes = FEW_LIFETIMES + (set == declared_lifetimes_ignored);
@@ -44,6 +55,7 @@ static uint32_t promises_waived(test_switch set) {
     case plain_malloc:
     case singleton:
     case leaks_from_malloc:
+    case malloc_batch_create_stops_at_256:
         return HND_USES_ALLOCATOR;
     case sparse_slots:
         return HND_REUSES_SLOTS;
@@ -58,7 +70,7 @@ static void declare_limits(hnd_impl *impl, test_design design) {
         impl->promises &= ~(uint32_t)HND_TAKES_LIMIT;
         impl->max_lifetimes = design.wrap ? 0 : FEW_LIFETIMES;
     }
-    if (set == wrapping || set == horizon_one_too_long || design.backlog)
+    if (set == wrapping || set == horizon_one_too_long || design.backlog == BACKLOG)
         impl->stale_horizon = SHORT_WRAP + (set == horizon_one_too_long);
     if (set == bare_index || set == aborts_on_dead)
         impl->stale_horizon = set == bare_index;

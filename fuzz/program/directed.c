@@ -218,7 +218,10 @@ static uint64_t cycles_past_limits(const hnd_impl *impl) {
     uint64_t turns = impl->spare_slots > 1 ? impl->spare_slots + UINT64_C(1) : 1;
     if (limit > LONGEST_REUSE && turns == 1 && (impl->promises & HND_REUSES_SLOTS))
         return LONGEST_REUSE + 64;
-    uint64_t cycles = limit <= LONGEST_REUSE ? (limit + 3) * turns : 0;
+    /* A limit out of reach may be a false claim: try each slot of a backlog past 16 bits. */
+    uint64_t past_16_bits = (UINT16_MAX + UINT64_C(4)) * turns;
+    uint64_t doubtful = past_16_bits < LONGEST_REUSE ? past_16_bits : LONGEST_REUSE;
+    uint64_t cycles = limit <= LONGEST_REUSE ? (limit + 3) * turns : turns > 1 ? doubtful : 0;
     cycles *= cycles < USUAL_REUSE * 2 ? 2 : 1;
     return (cycles < USUAL_REUSE ? USUAL_REUSE : cycles) + 64;
 }

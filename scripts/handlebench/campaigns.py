@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from handlebench import terminal
+from handlebench import processes, terminal
 
 HANG_SECONDS = 10
 MAX_INPUT_BYTES = 4096
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 10
 # A user's own settings could hide findings, or stop AFL++ from starting.
-_OVERRIDDEN = ("ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS", "UBSAN_OPTIONS", "HND_IMPLS")
+_OVERRIDDEN = (*processes.SANITIZER_SETTINGS, "HND_IMPLS")
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench import files, implementations, paths, terminal
+from handlebench import files, implementations, paths, processes, terminal
 from handlebench.errors import BadInput, Failure, Finding, MissingTool
 from handlebench.implementations import Implementation
+from handlebench.tools import ldd
 
 Verdict = dict[str, Any]
 """One implementation's entry in the checker's JSON, as docs/checking.md lists it."""
@@ -23,8 +24,6 @@ Verdict = dict[str, Any]
 SEEDS = paths.CORPUS / "seeds-v1"
 """The seed corpus, named after the version of the byte encoding."""
 
-# A user's own settings could hide findings.
-_SANITIZER_SETTINGS = ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS")
 _FAILURES: dict[int, type[Failure]] = {2: BadInput, 3: MissingTool}
 
 
@@ -40,7 +39,7 @@ def _run(program: Path, options: Sequence[str | Path], *, show: bool) -> dict[st
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            env={k: v for k, v in os.environ.items() if k not in _SANITIZER_SETTINGS},
+            env={k: v for k, v in os.environ.items() if k not in processes.SANITIZER_SETTINGS},
         ) as process:
             cause = ""
             for line in process.stderr or ():
@@ -92,7 +91,8 @@ def verify(implementation: Implementation) -> Verdict:
     """The default check of the very module that is timed. A pass is remembered."""
     checker = paths.program("hnd-check")
     name = implementation.declaration.declared_name
-    parts = (files.digest(checker), files.digest(Path(implementation.file)), name)
+    module = Path(implementation.file)
+    parts = (*map(files.digest, (checker, module, *ldd.libraries(module).values())), name)
     key = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
     remembered = paths.cache("checked") / f"{key}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):

@@ -11,6 +11,9 @@ from handlebench.errors import BadInput, Failure, Finding, MissingTool
 Command = Sequence[str | Path]
 Completed = subprocess.CompletedProcess[str]
 
+# Kept from the checker and the engines: a user's own settings could hide findings.
+SANITIZER_SETTINGS = ("ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS", "UBSAN_OPTIONS")
+
 _FAILURES: dict[int, type[Failure]] = {2: BadInput, 3: MissingTool}
 
 

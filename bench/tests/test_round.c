@@ -55,7 +55,7 @@ static void all_strategies_do_the_same_work_at_any_size(void **state) {
         uint64_t operations = 0, checksum = 0;
         for (size_t i = 0; i < round.step_count; i++) {
             hnd_sample sample = hnd_round_step(&round, i);
-            operations = i % count ? operations : 0;
+            operations = i % round.subject_count ? operations : 0;
             if (round.steps[i].subject == 0)
                 assert_true(sample.operations > 0 && sample.nanoseconds > 0);
             if (sample.operations && operations) {

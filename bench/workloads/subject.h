@@ -15,9 +15,9 @@ enum { HND_CALLS_CREATE = 1, HND_CALLS_DESTROY = 2, HND_CALLS_RESOLVE = 4 };
 
 typedef struct {
     const hnd_impl *impl;
+    hnd_allocator allocator;
     /* The floor control may be sent dead handles, and its answers to them are not judged. */
     bool is_floor;
-    hnd_allocator allocator;
 
     /* A singleton may give NULL as its pool. */
     bool is_open;

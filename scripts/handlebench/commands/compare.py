@@ -37,7 +37,7 @@ _DEFAULT_BASELINE = "generational"
 _MODES = ["single", "batch"]
 _FRAME_OPTIONS = ("spawns", "lookups", "payload", "lifetime")
 # Seconds, after which unclear cells get no more rounds. Each leaves time to draw the report.
-_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 205, 60, 36 * 60
+_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 205, 60, 50 * 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -121,7 +121,8 @@ typedef struct {
 static void run_corpus(hnd_monitor *monitor, void *context) {
     const corpus *all = context;
     for (size_t i = 0; i < all->count && !monitor->finding.found; i++)
-        hnd_run_watching_malloc(&all->programs[i], all->impl, monitor);
+        if (hnd_run_watching_malloc(&all->programs[i], all->impl, monitor))
+            hnd_search_for_leaks(monitor);
 }
 
 /* All in one process for each implementation, which is much quicker than one for each file. */

@@ -99,6 +99,8 @@ static void run_suite(hnd_monitor *monitor, void *check) {
         run_family(check, family, monitor);
     if (!monitor->finding.found)
         run_random(check, monitor);
+    if (!monitor->finding.found)
+        hnd_search_for_leaks(monitor);
 }
 
 static void run_soak(hnd_monitor *monitor, void *check) {

@@ -26,8 +26,9 @@ enum { HANDLES_PER_ALLOWANCE = 2048, MOST_ALLOWANCES = 29 };
 #define SANITIZER_SECONDS 120.0
 
 static bool is_terse_child, searches_for_leaks;
-/* In a child: its trial. */
+/* In a child: its trial, and how many programs ended with more blocks from malloc than before. */
 static hnd_trial *own_trial;
+static uint64_t suspicions, searched_suspicions;
 
 #if HND_HAS_ASAN
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -230,9 +231,21 @@ bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
     return !monitor->finding.found;
 }
 
+bool hnd_search_for_leaks(hnd_monitor *monitor) {
+    if (!searches_for_leaks || searched_suspicions == suspicions)
+        return true;
+    searched_suspicions = suspicions;
+    own_trial->in_sanitizer = true;
+    bool leaked = hnd_has_leaked();
+    own_trial->in_sanitizer = false;
+    if (leaked)
+        hnd_fail(monitor, HND_RULE_MEMORY, hnd_say("every block is given back"),
+                 hnd_say("leaked memory from malloc"));
+    return !leaked;
+}
+
 bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
                              hnd_monitor *monitor) {
-    static uint64_t suspicions;
     hnd_malloc_counts before = hnd_mallocs;
     if (!hnd_run_program(program, impl, monitor))
         return false;
@@ -240,15 +253,8 @@ bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
         return true;
     /* A global cache grows too, and the search is slow, so it is made ever less often. */
     suspicions++;
-    if (!searches_for_leaks || (suspicions > EAGER_LEAK_SEARCHES && suspicions & (suspicions - 1)))
-        return true;
-    own_trial->in_sanitizer = true;
-    bool leaked = hnd_has_leaked();
-    own_trial->in_sanitizer = false;
-    if (leaked)
-        hnd_fail(monitor, HND_RULE_MEMORY, hnd_say("every block is given back"),
-                 hnd_say("leaked memory from malloc"));
-    return !monitor->finding.found;
+    bool put_off = suspicions > EAGER_LEAK_SEARCHES && suspicions & (suspicions - 1);
+    return put_off || hnd_search_for_leaks(monitor);
 }
 
 typedef struct {

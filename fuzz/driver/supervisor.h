@@ -41,6 +41,9 @@ bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
 bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
                              hnd_monitor *monitor);
 
+/* The search that those calls may have put off. False at a leak. */
+bool hnd_search_for_leaks(hnd_monitor *monitor);
+
 /* One program in a new child. The monitor starts afresh, logging if there is a `watched`. */
 bool hnd_try_program(hnd_trial *trial, hnd_patience patience, const hnd_program *program,
                      const hnd_impl *impl, const hnd_question *watched);

@@ -1,6 +1,7 @@
 """Each kind of plug-in, through each command that takes one."""
 
 import csv
+import shlex
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,18 @@ def test_a_crash_while_loading_fails_the_run_but_not_the_others(handlebench):
     broken = ["--impl", MINIMAL, "--cflags", "'-DON_LOAD=abort()'"]
     done = handlebench("check", *broken, "--impl", "index", "--time", 0.2, code=1)
     assert "failed while loading" in done.stderr and "index" in done.stdout
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_one_late_leak_is_told_from_a_global_cache_that_grew_before_it(handlebench, lost):
+    cache = (
+        "static void *volatile kept[41]; static int n;"
+        "if (!handle.lo && ++n <= 40) kept[n] = malloc(1);"
+        f"if (!handle.lo && n == 100 && {lost}) kept[1] = malloc(1)"
+    )
+    flags = shlex.quote(f"-DON_DESTROY={cache}")
+    done = handlebench("check", "--impl", MINIMAL, "--cflags", flags, "--time", 0.5, code=lost)
+    assert ("breaks memory" in done.stdout) == lost
 
 
 @pytest.mark.parametrize("name", ["bitmap", "twin", 'a"b', "two words", "", "absent/pool"])

@@ -31,8 +31,8 @@ from handlebench.tools import afl, libfuzzer
 ENGINE_SECONDS = 60
 CAMPAIGN_SECONDS = 600
 SHORT = 8
-# No strategies: mostly what an embedding program calls, which no vtable reaches.
-AROUND = ("registry", "support", "owners")
+# No strategy: the lookup by name, which an embedding program calls and no vtable reaches.
+REGISTRY = "registry.c"
 Report = Iterator[str]
 
 
@@ -164,12 +164,12 @@ def coverage(scratch: Path) -> Report:
         ]
         rows.append([str(Path(file["filename"]).relative_to(paths.ROOT)), *counts])
     for kind, least in zip(kinds, (95, 90), strict=True):
-        own = [f["summary"][kind] for f in data["files"] if Path(f["filename"]).stem not in AROUND]
+        own = [f["summary"][kind] for f in data["files"] if Path(f["filename"]).name != REGISTRY]
         share = 100 * sum(each["covered"] for each in own) / sum(each["count"] for each in own)
         yield (
             f"{len(seeds)} seeds cover {share:.1f}% of the strategies' {kind}: "
             f"{met(share >= least)}. "
-            f"With the files named {', '.join(AROUND)}: {data['totals'][kind]['percent']:.1f}%."
+            f"With {REGISTRY}: {data['totals'][kind]['percent']:.1f}%."
         )
     yield summaries.table(rows)
 

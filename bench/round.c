@@ -40,7 +40,7 @@ void hnd_round_add(hnd_round *round, const hnd_workload *workload,
     size_t most = round->step_count + (size_t)slices * HND_MODE_COUNT * round->subject_count;
     hnd_step *steps = realloc(round->steps, (most + 1) * sizeof *steps);
     if (!steps)
-        hnd_die(HND_EXIT_BAD_INPUT, "out of memory for %zu slices", most);
+        hnd_die_of_no_memory();
     round->steps = steps;
     round->stage.wants_dead_handles |= workload == &hnd_resolve_stale;
 

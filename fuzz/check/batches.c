@@ -12,7 +12,7 @@ static hnd_guarded new_array(size_t length, size_t item_size, unsigned offset) {
     size_t alignment = item_size < sizeof(uint64_t) ? item_size : sizeof(uint64_t);
     hnd_guarded array = hnd_guarded_new(length * item_size, offset * alignment);
     if (!array.data)
-        hnd_die(HND_EXIT_BAD_INPUT, "the checker ran out of memory");
+        hnd_die_of_no_memory();
     hnd_guarded_soil(&array, 0, (uint32_t)HND_UNWRITTEN_HANDLE.lo);
     return array;
 }

@@ -61,6 +61,6 @@ void *hnd_make_room(void *items, uint32_t count, uint32_t *room, size_t item_siz
     *room = *room ? 2 * *room : 16;
     void *larger = realloc(items, *room * item_size);
     if (!larger)
-        hnd_die(HND_EXIT_BAD_INPUT, "the checker ran out of memory");
+        hnd_die_of_no_memory();
     return larger;
 }

@@ -39,7 +39,7 @@ static hnd_pool *new_pool(hnd_run *run, const hnd_step *step, const hnd_config *
                               .first_uncleared = run->named};
     pool->config = hnd_guarded_new(sizeof *config, 0);
     if (!pool->config.data)
-        hnd_die(HND_EXIT_BAD_INPUT, "the checker ran out of memory");
+        hnd_die_of_no_memory();
     pool->earlier = run->newest;
     run->newest = pool;
     return pool;

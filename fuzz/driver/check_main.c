@@ -69,7 +69,7 @@ static void word_replay_command(hnd_session *session, const char *self) {
         return;
     FILE *out = open_memstream(&command, &size);
     if (!out)
-        hnd_die(HND_EXIT_BAD_INPUT, "the checker ran out of memory");
+        hnd_die_of_no_memory();
     hnd_write_quoted(out, self);
     for (size_t i = 0; i < session->roster.count; i++) {
         fputs(" --impl ", out);

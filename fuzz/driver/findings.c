@@ -183,7 +183,7 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
 
     FILE *out = open_memstream(&verdict->report, &size);
     if (!out)
-        hnd_die(HND_EXIT_BAD_INPUT, "the checker ran out of memory");
+        hnd_die_of_no_memory();
     fprintf(out, "FAILED: %s breaks %s: %s\n  Found by %s", entry->name,
             hnd_rule_name(finding->rule), hnd_rule_meaning(finding->rule), origin);
     if (program == &shrunk)

@@ -16,10 +16,14 @@ void hnd_die(int exit_code, const char *format, ...) {
     exit(exit_code);
 }
 
+void hnd_die_of_no_memory(void) {
+    hnd_die(HND_EXIT_BAD_INPUT, "the harness ran out of memory");
+}
+
 void *hnd_calloc_or_die(size_t count, size_t size) {
     void *block = calloc(count ? count : 1, size ? size : 1);
     if (!block)
-        hnd_die(HND_EXIT_BAD_INPUT, "out of memory for %zu items of %zu bytes", count, size);
+        hnd_die_of_no_memory();
     return block;
 }
 

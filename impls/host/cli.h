@@ -14,7 +14,10 @@ enum { HND_EXIT_OK, HND_EXIT_FINDING, HND_EXIT_BAD_INPUT, HND_EXIT_MISSING_TOOL 
 __attribute__((format(printf, 2, 3))) _Noreturn void hnd_die(int exit_code, const char *format,
                                                              ...);
 
-/* Zeroed memory, or an exit with HND_EXIT_BAD_INPUT. Never NULL. */
+/* With HND_EXIT_BAD_INPUT, as it is the size of the job that did not fit. */
+_Noreturn void hnd_die_of_no_memory(void);
+
+/* Zeroed memory, or that exit. Never NULL. */
 __attribute__((returns_nonnull)) void *hnd_calloc_or_die(size_t count, size_t size);
 
 /* The value that follows the option at argv[*index], which it steps over. */

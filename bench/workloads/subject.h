@@ -16,11 +16,7 @@ enum { HND_CALLS_CREATE = 1, HND_CALLS_DESTROY = 2, HND_CALLS_RESOLVE = 4 };
 typedef struct {
     const hnd_impl *impl;
     hnd_allocator allocator;
-    /* The floor control may be sent dead handles, and its answers to them are not judged. */
-    bool is_floor;
 
-    /* A singleton may give NULL as its pool. */
-    bool is_open;
     void *pool;
     /* The live handles, at native width. An object's index here is its place. */
     void *handles;
@@ -31,13 +27,18 @@ typedef struct {
 
     /* Why the current workload cannot go on, or NULL. */
     const char *stopped;
-    /* It stopped because of a wrong answer, not because of a declared limit. */
-    bool wrong;
 
     /* Locality of the user's data, counted by `frame`. */
     uint64_t spawns;
     uint64_t warm_spawns;
     uint32_t slot_span;
+
+    /* The floor control may be sent dead handles, and its answers to them are not judged. */
+    bool is_floor;
+    /* A singleton may give NULL as its pool. */
+    bool is_open;
+    /* It stopped because of a wrong answer, not because of a declared limit. */
+    bool wrong;
 } hnd_subject;
 
 /* Both keep the first reason given, and return false. */

@@ -155,6 +155,22 @@ static void sequential_goes_by_creation_order(void **state) {
     hnd_round_end(&round);
 }
 
+static void warming_does_not_go_in_address_order(void **state) {
+    (void)state;
+    hnd_subject subject = {.impl = hnd_find("ids-append")};
+    hnd_round round = begin_round(&subject, 1, SPIED_SIZE, 3);
+    hnd_need_aged_pool(&round.stage, &subject);
+    uint32_t previous = 0, adjacent = 0;
+    for (size_t place = 0; place < SPIED_SIZE; place++) {
+        hnd_handle handle = hnd_array_get(subject.handles, subject.impl->handle_bytes, place);
+        uint32_t slot = subject.impl->resolve(subject.pool, handle);
+        adjacent += slot == previous + 1;
+        previous = slot;
+    }
+    assert_true(adjacent < SPIED_SIZE / 100);
+    hnd_round_end(&round);
+}
+
 static void swap_in_batch(const void *pool, const void *handles, uint32_t *slots, size_t n) {
     real->resolve_many(pool, handles, slots, n);
     slots[0] = slots[n - 1];
@@ -217,6 +233,7 @@ int main(void) {
         cmocka_unit_test(all_strategies_do_the_same_work_at_any_size),
         cmocka_unit_test(streams_have_the_shape_that_their_names_say),
         cmocka_unit_test(sequential_goes_by_creation_order),
+        cmocka_unit_test(warming_does_not_go_in_address_order),
         cmocka_unit_test(wrong_answers_get_no_figure),
         cmocka_unit_test(dead_handles_go_only_where_they_are_promised_to_fail),
         cmocka_unit_test(each_slice_has_every_subject_once_in_a_new_order),

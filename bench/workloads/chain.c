@@ -71,7 +71,8 @@ static hnd_handle walk(const hnd_subject *subject, hnd_handle handle, const uint
 static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     (void)mode;
     uint32_t width = subject->impl->handle_bytes;
-    warm_bodies(stage, subject);
+    for (int pass = 0; pass < HND_WARMING_PASSES; pass++)
+        warm_bodies(stage, subject);
     hnd_handle handle = hnd_array_get(subject->handles, width, (size_t)stage->cursor);
     handle = walk(subject, handle, stage->stream, LEAD_IN);
     hnd_stopwatch_start(&stage->watch);

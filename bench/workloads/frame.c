@@ -220,7 +220,8 @@ static bool warm_bodies(playback play) {
     body *bodies[HND_BATCH];
     for (size_t at = 0; at < count; at += HND_BATCH) {
         size_t n = hnd_next_batch(at, count);
-        const void *handles = hnd_subject_at(play.subject, play.subject->handles, first + at);
+        hnd_handle handles[HND_BATCH];
+        hnd_subject_gather(play.subject, play.stage->shuffled + first + at, handles, n);
         if (!find_bodies(&play, handles, bodies, n))
             return false;
         for (size_t i = 0; i < n; i++) {
@@ -234,7 +235,9 @@ static bool warm_bodies(playback play) {
 static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     const hnd_frame_script *script = stage->script;
     playback play = begin_playback(stage, subject, mode);
-    bool going = warm_bodies(play);
+    bool going = true;
+    for (int pass = 0; going && pass < HND_WARMING_PASSES; pass++)
+        going = warm_bodies(play);
     uint32_t frame = 0;
     for (; going && frame < script->lead_in_frames; frame++)
         going = play_frame(&play);

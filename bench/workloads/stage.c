@@ -19,8 +19,11 @@ void hnd_stage_begin(hnd_stage *stage) {
     stage->queries = hnd_table(2 * HND_STREAM, sizeof(hnd_handle));
     stage->shuffled = hnd_table(size, sizeof *stage->shuffled);
     stage->aged = hnd_table((size_t)turn * AGEING_TURNS, sizeof *stage->aged);
+    stage->filled = hnd_table(size, sizeof *stage->filled);
     for (uint32_t place = 0; place < size; place++)
         stage->shuffled[place] = place;
+    hnd_stage_shuffle(stage);
+    memcpy(stage->filled, stage->shuffled, size * sizeof *stage->filled);
     for (size_t i = 0; i < AGEING_TURNS; i++) {
         hnd_shuffle(&stage->prng, stage->shuffled, size, turn);
         memcpy(stage->aged + i * turn, stage->shuffled, turn * sizeof *stage->aged);
@@ -35,6 +38,7 @@ void hnd_stage_end(hnd_stage *stage) {
     free(stage->stream);
     free(stage->queries);
     free(stage->shuffled);
+    free(stage->filled);
     free(stage->aged);
 }
 
@@ -44,7 +48,8 @@ uint32_t *hnd_stage_birth_order(const hnd_stage *stage) {
     uint32_t left = stage->size;
     /* Backwards through every birth, where a place's first appearance is its living object. */
     for (size_t birth = stage->size + (size_t)turn_length(stage) * AGEING_TURNS; birth-- > 0;) {
-        uint32_t place = birth < stage->size ? (uint32_t)birth : stage->aged[birth - stage->size];
+        uint32_t place =
+            birth < stage->size ? stage->filled[birth] : stage->aged[birth - stage->size];
         if (!seen[place])
             order[--left] = place;
         seen[place] = true;
@@ -65,7 +70,12 @@ void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject) {
     subject->handles = hnd_table(stage->size, width);
     if (stage->wants_dead_handles)
         subject->dead = hnd_table(hnd_stage_dead_count(stage), width);
-    bool going = hnd_subject_create(subject, HND_MODE_BATCH, subject->handles, stage->size);
+    bool going = true;
+    for (size_t at = 0; going && at < stage->size; at += HND_BATCH) {
+        size_t n = hnd_next_batch(at, stage->size);
+        going = hnd_subject_create(subject, HND_MODE_BATCH, stage->queries, n);
+        hnd_subject_scatter(subject, stage->filled + at, stage->queries, n);
+    }
     for (size_t i = 0; i < AGEING_TURNS; i++) {
         for (size_t at = 0; going && at < turn; at += HND_BATCH) {
             /* Later turns overwrite earlier ones, which leaves the last few. */
@@ -88,8 +98,9 @@ uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first) {
 
 void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject) {
     uint32_t first = 0, count = hnd_stage_warm_range(stage, &first);
-    hnd_subject_sum(subject, HND_MODE_BATCH, hnd_subject_at(subject, subject->handles, first),
-                    count);
+    const void *handles = hnd_subject_at(subject, subject->handles, first);
+    for (int pass = 0; pass < HND_WARMING_PASSES; pass++)
+        hnd_subject_sum(subject, HND_MODE_BATCH, handles, count);
 }
 
 uint32_t hnd_stage_slot_limit(const hnd_stage *stage) {

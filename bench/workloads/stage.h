@@ -13,6 +13,9 @@ enum {
     /* The operations that run just before the clock starts, from the same stream. */
     HND_LEAD_IN = HND_SLICE / 4,
     HND_STREAM = HND_LEAD_IN + HND_SLICE,
+    /* A last-level cache may keep neither what is read once nor what is read in address order. So
+       a warming pass is made twice, and meets the slots in random order. */
+    HND_WARMING_PASSES = 2,
     HND_MAX_SIZE = 1 << 30
 };
 
@@ -32,8 +35,10 @@ typedef struct {
     bool wants_dead_handles;
     hnd_stopwatch watch;
 
-    /* Every place once. hnd_stage_shuffle makes the order random. */
+    /* Every place once, in random order. hnd_stage_shuffle draws a new one. */
     uint32_t *shuffled;
+    /* The places that an aged pool's first objects get, in order of creation. They are random. */
+    uint32_t *filled;
     /* The places that ageing replaces, turn after turn. */
     uint32_t *aged;
     /* The current slice's places, and one subject's handles for them. Twice HND_STREAM long. */

@@ -165,7 +165,7 @@ def bytes_needed(stage: Stage, plan: Plan, chosen: Sequence[Implementation]) -> 
     """All pools of a stage are open at once, each with the harness's tables beside it."""
     workloads = set(stage.workloads)
     payload = max(int(plan.frame.get("payload", 64)), 24)
-    per_object = 48 if workloads - {"resolve-random"} else 8
+    per_object = 52 if workloads - {"resolve-random"} else 12
     for each in chosen:
         declared = each.declaration
         fixed = "fixed-capacity" in declared.promises

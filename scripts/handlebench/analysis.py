@@ -41,18 +41,31 @@ def ratio(results: Results, key: Key, against: str, cells: int = 1) -> Interval 
     return intervals.paired_ratio(top, bottom, results.plan.rounds, cells)
 
 
+def _clock_blur(results: Results, key: Key) -> float:
+    """For a call timed alone, the clock's cost. A clock that moves in steps gives the same reading
+    in every round, so the rounds' agreement cannot vouch for a smaller difference."""
+    baseline = results.plan.baseline
+    clock = results.rounds.get(key._replace(impl=baseline, metric=metrics.CLOCK))
+    if not clock or not key.metric.startswith("latency_") or key.impl == baseline:
+        return 0
+    return intervals.geometric(clock, results.plan.rounds).value
+
+
 def _timing(results: Results, key: Key) -> Figure:
     values = results.rounds[key]
     over = ratio(results, key, results.plan.baseline)
-    verdict = intervals.verdict(over, results.plan.margin) if over else "unclear"
     count = sum(value is not None for value in values)
     own = intervals.geometric(values, results.plan.rounds)
     if over:
         # Trimming drops different rounds from each series. The paired ratio is the better estimate,
         # so the value follows it, and a table never contradicts its own ratios.
-        base = results.rounds[key._replace(impl=results.plan.baseline)]
-        value = over.value * intervals.geometric(base, results.plan.rounds).value
+        base_rounds = results.rounds[key._replace(impl=results.plan.baseline)]
+        base = intervals.geometric(base_rounds, results.plan.rounds).value
+        value = over.value * base
         own = Interval(value, min(own.low, value), max(own.high, value))
+        blur = _clock_blur(results, key) / base
+        over = Interval(over.value, max(over.low - blur, 0), over.high + blur)
+    verdict = intervals.verdict(over, results.plan.margin) if over else "unclear"
     return Figure(key, own, over, verdict, count)
 
 

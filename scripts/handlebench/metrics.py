@@ -37,6 +37,8 @@ class Metric(NamedTuple):
 ESTIMATED = "estimated_"
 """Prefixes a memory metric of an implementation that does not promise to use the allocator."""
 
+CLOCK = "latency_clock_ns"
+
 # Memory has the workload "memory"; latency has "create" and "destroy" in single mode. The others
 # sit on the cell that they describe. Bytes are per object of the cell's size, dead ones included,
 # so that a column shows whether memory came back.
@@ -54,7 +56,7 @@ METRICS = {
     "latency_median_ns": Metric("latency", "median", "ns"),
     "latency_p999_ns": Metric("latency", "99.9th percentile", "ns"),
     "latency_worst_ns": Metric("latency", "worst", "ns"),
-    "latency_clock_ns": Metric("latency", "the clock's own cost, included", "ns"),
+    CLOCK: Metric("latency", "the clock's own cost, included", "ns"),
     "simulated_instructions": Metric("simulated", "instructions (simulated)", "per op"),
     "simulated_l1_misses": Metric("simulated", "L1 data misses (simulated)", "per op"),
     "simulated_ll_misses": Metric("simulated", "last-level data misses (simulated)", "per op"),

@@ -9,6 +9,8 @@ _NEEDS = {
     "unordered-map": "a C++ compiler",
 }
 
+NAMES = frozenset(_NEEDS)
+
 
 def built() -> list[str]:
     return [name for name in _NEEDS if (paths.MODULES / f"{name}.so").is_file()]

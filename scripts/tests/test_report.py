@@ -1,5 +1,6 @@
 import csv
 import html
+import json
 import random
 import re
 import subprocess
@@ -156,6 +157,19 @@ def test_estimates_are_labelled():
 def test_the_repeat_command_has_the_seed_and_not_the_used_folder():
     command = record.repeat_command(Run(invent({"my pool": 1}, seed=7)))
     assert command == "scripts/run compare --impl 'my pool' --seed 7"
+
+
+def test_the_repeat_command_fetches_the_peers_that_took_part():
+    command = record.repeat_command(Run(invent({"ids": 1, "slotmap": 1})))
+    assert command.startswith("scripts/run --with-peers compare ")
+
+
+def test_the_reference_run_opens_whole_and_its_summary_is_current():
+    folder = paths.ROOT / "results" / "reference"
+    stored = json.loads((folder / "results.json").read_text())
+    run = results.load(folder)
+    assert len(analysis.figures(run)) == len(stored["rounds"]) + len(stored["facts"]) > 0
+    assert summary(run) == (folder / "summary.md").read_text()
 
 
 def test_skipped_cells_are_grouped_by_reason():

@@ -4,6 +4,7 @@ import math
 import random
 
 import pytest
+from invented_runs import invent
 
 from handlebench import analysis, changes, gate, intervals, results
 from handlebench.errors import BadInput
@@ -154,3 +155,23 @@ def test_any_cache_gets_a_geometry_that_callgrind_accepts():
         size, ways, line = map(int, callgrind.geometry(cache).split(","))
         assert (size // ways // line).bit_count() == 1
         assert size == pytest.approx(cache.bytes, rel=0.07)
+
+
+@pytest.mark.parametrize(
+    ("base", "other", "verdict"),
+    [
+        (20, 30, "unclear"),
+        (30, 20, "unclear"),
+        (20, 20, "unclear"),
+        (30, 70, "slower"),
+        (1200, 30, "faster"),
+        (40_000, 40_010, "same"),
+    ],
+)
+def test_a_step_of_the_clock_is_no_difference_in_latency(base, other, verdict):
+    run = invent({"old": 1, "new": 1}, facts=False)
+    cell = Key("new", "create", "single", 1024, "latency_median_ns")
+    for name, reading in (("old", base), ("new", other)):
+        run.rounds[cell._replace(impl=name)] = [reading] * 6
+        run.rounds[cell._replace(impl=name, metric="latency_clock_ns")] = [20] * 6
+    assert [f.verdict for f in analysis.figures(run) if f.key == cell] == [verdict]

@@ -14,7 +14,6 @@ Column = tuple[Case, str]
 """A case and a metric."""
 
 NOTHING = Cell("-", tone="quiet")
-_CLOCK = "latency_clock_ns"
 
 
 def name(run: Run, impl: str) -> Cell:
@@ -25,7 +24,7 @@ def name(run: Run, impl: str) -> Cell:
 def _timing(run: Run, figure: Figure) -> Cell:
     text = wording.number(float(f"{figure.value.value:.3g}"))
     hint = f"{wording.span(figure.value)}, {wording.counted(figure.rounds, 'round')}"
-    if figure.key.impl == run.baseline or figure.key.metric == _CLOCK or not figure.ratio:
+    if figure.key.impl == run.baseline or figure.key.metric == metrics.CLOCK or not figure.ratio:
         return Cell(text, hint=hint)
     hint += f"; ratio {wording.span(figure.ratio)}"
     ratio = wording.times(figure.ratio.value)

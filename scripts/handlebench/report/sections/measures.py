@@ -138,7 +138,7 @@ def latency(run: Run) -> Section:
     intro = (
         "Single calls, timed one by one, which shows growth pauses and hidden linear steps. Each "
         "figure is a mean over rounds, the worst too. A worst case may be the system's pause and "
-        "not the pool's."
+        "not the pool's. A difference within the clock's own cost is unclear."
     )
     return Section("Tail latency", _by_size(run, "latency", place), intro)
 

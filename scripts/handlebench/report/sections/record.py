@@ -3,7 +3,7 @@
 import shlex
 from typing import Any
 
-from handlebench import quantities
+from handlebench import peers, quantities
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
 from handlebench.report.run import Run
@@ -108,6 +108,8 @@ def repeat_command(run: Run) -> str:
     words = [word for word in words if not word.startswith("--out=")]
     if words[:1] == ["compare"] and not any(word.startswith("--seed") for word in words):
         words += ["--seed", str(run.results.plan.seed)]
+    if any(each.declaration.name in peers.NAMES for each in run.results.contenders):
+        words.insert(0, "--with-peers")
     return shlex.join(["scripts/run", *words])
 
 

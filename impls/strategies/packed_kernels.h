@@ -12,7 +12,7 @@
     .max_slots = HND_PACKED_MAX_SLOTS
 
 /* Up to this many slots the tags are likely to be in cache, and prefetching only costs. */
-enum { HND_PACKED_NEAR_SLOTS = 1 << 19 };
+enum { HND_PACKED_NEAR_SLOTS = 1 << 21 };
 
 /* These have the types of the vtable's batch calls. */
 size_t hnd_packed_portable_create(void *pool, void *array, size_t n);

@@ -25,6 +25,13 @@
 #include <assert.h>
 #include <string.h>
 
+/* LLVM unrolls a short loop unasked and gcc does not, which would favour what LLVM compiles. */
+#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__clang__)
+#define HND_UNROLL _Pragma("GCC unroll 2")
+#else
+#define HND_UNROLL
+#endif
+
 #if defined(__GNUC__)
 #define HND_GENERATED __attribute__((unused)) static inline
 #else
@@ -100,6 +107,7 @@ static inline void hnd_narrow(hnd_handle wide, void *typed, size_t size) {
     }                                                                                         \
     HND_GENERATED void NAME##_resolve_many(const void *pool, const void *__restrict handles,  \
                                            uint32_t *__restrict slots, size_t n) {            \
+        HND_UNROLL                                                                            \
         for (size_t i = 0; i < n; i++) {                                                      \
             Handle typed;                                                                     \
             memcpy((void *)&typed, (const char *)handles + i * sizeof typed, sizeof typed);   \

@@ -67,8 +67,9 @@ static inline hnd_status hnd_packed_create(hnd_packed *pool, hnd_packed_handle *
 /* There is no branch at all. A slot out of range reads the tag past the end, and the comparison is
    in 64 bits, where no generation equals a negative tag. */
 static inline uint32_t hnd_packed_resolve(const hnd_packed *pool, hnd_packed_handle handle) {
-    int64_t tag = pool->tags[hnd_min_size(hnd_packed_slot(handle), pool->used)];
-    return hnd_slot_if_equal((uint64_t)tag, handle.bits >> 32, hnd_packed_slot(handle));
+    size_t slot = hnd_min_size(hnd_packed_slot(handle), pool->used);
+    int64_t tag = pool->tags[slot];
+    return hnd_slot_if_equal((uint64_t)tag, handle.bits >> 32, (uint32_t)slot);
 }
 
 static inline hnd_status hnd_packed_destroy(hnd_packed *pool, hnd_packed_handle handle) {

@@ -22,7 +22,7 @@ static uint32_t slice_count(const hnd_round *round, const hnd_workload *workload
     uint32_t size = round->stage.size;
     if (round->slices)
         return round->slices;
-    if (size > 1 << 18)
+    if (size >= 1 << 18)
         return workload->whole_pool ? 1 : 3;
     return size > 1 << 16 ? 5 : 9;
 }

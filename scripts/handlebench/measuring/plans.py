@@ -24,7 +24,7 @@ _USUAL_CACHES = [Cache(1, 32 << 10, 8, 64), Cache(2, 512 << 10, 8, 64), Cache(3,
 # A table takes from 4 to about 32 bytes an object, depending on the strategy.
 _DENSEST, _WIDEST = 4, 32
 # Beyond these, a default run would outgrow its time on a machine with a very large last level.
-_LARGE_ENOUGH, _LARGEST_PAST = 1 << 19, 1 << 24
+_LARGE_ENOUGH, _LARGEST_PAST = 1 << 18, 1 << 24
 _LARGEST_DETAILED = 1 << 20
 _SMALLEST_SWEPT = 1 << 10
 _AT_EVERY_SIZE = ["resolve-random", "churn"]

@@ -16,11 +16,13 @@ static inline bool hnd_is_blank(const char *at) {
     return !*hnd_past_blanks(at);
 }
 
+/* Most tries fail at the first byte, too soon to be worth a call to strncmp. */
 static inline bool hnd_scan_text(const char **at, const char *text) {
-    size_t length = strlen(text);
-    if (strncmp(*at, text, length) != 0)
-        return false;
-    *at += length;
+    const char *end = *at;
+    while (*text)
+        if (*end++ != *text++)
+            return false;
+    *at = end;
     return true;
 }
 

@@ -13,6 +13,7 @@ from handlebench.measuring.session import Session, stage_title
 from handlebench.results import FLOOR, TIME, Contender, Key, Stage
 
 _EXTRA_LOOKS = 3
+_HUGE = 1 << 22
 
 
 def _record(session: Session, job: bench.Job, output: bench.Output, round_number: int) -> None:
@@ -76,12 +77,17 @@ def _run_round(session: Session, stage: Stage, workloads: list[str], round_numbe
 
 
 def run_planned_rounds(session: Session) -> None:
-    """Round by round, so that each cell's rounds are spread over the whole run."""
+    """Sizes take turns, to spread each cell's rounds over time. A huge one needs no help with that,
+    and its rounds are quicker in a row: a virtual machine's host takes idle memory away."""
     plan = session.plan
-    for number in range(plan.rounds):
-        terminal.progress(f"round {number + 1} of {plan.rounds}", number + 1, plan.rounds)
-        for stage in plan.stages:
-            _run_round(session, stage, stage.workloads, number)
+    groups = [("", [stage for stage in plan.stages if stage.size < _HUGE])]
+    groups += [(f" at {stage_title(each)}", [each]) for each in plan.stages if each.size >= _HUGE]
+    for where, stages in groups:
+        for number in range(plan.rounds if stages else 0):
+            message = f"round {number + 1} of {plan.rounds}{where}"
+            terminal.progress(message, number + 1, plan.rounds)
+            for stage in stages:
+                _run_round(session, stage, stage.workloads, number)
 
 
 def _open_cells(session: Session) -> list[Key]:

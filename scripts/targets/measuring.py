@@ -7,6 +7,7 @@ scripts/targets/measure twins RUN...     how the twin and the floor fared in sav
 scripts/targets/measure speed RUN        the tuned strategies against the libraries in a saved run
 """
 
+import itertools
 import math
 import os
 import statistics
@@ -18,14 +19,18 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from scipy import optimize
+
 from handlebench import analysis, gate, intervals, metrics, paths, results
-from handlebench.results import FLOOR, TIME, TWIN, Key, Results
+from handlebench.results import FLOOR, TIME, TWIN, Cache, Key, Results
 
 Rows = Iterator[Sequence[str]]
 
 PLAIN_POOL = paths.ROOT / "bench" / "tests" / "plain_pool.c"
 # Less than the gate's own budget, to keep forty trials within half an hour.
 GATE_TRIALS, GATE_BUDGET = 20, 35
+# A generation, and for bitmap a bit in a second table.
+BYTES_READ_A_SLOT = {FLOOR: [4.0], "bitmap": [4.0, 1 / 8]}
 SPEED_SIZES = (1 << 10, 1 << 16, 1 << 20, 1 << 23)
 SPEED_TARGETS = (
     ("packed-simd", "resolve-random", "slotmap", 1.3),
@@ -93,36 +98,42 @@ def gate_trials(*extra_percents: str) -> Rows:
         )
 
 
-def predicted_misses(run: Results, key: Key, cache_bytes: int, streamed: bool) -> float:
-    """A uniform lookup misses as often as the table does not fit, and the handles are read once."""
-    line = run.machine.caches[0].line
-    table = key.size * run.facts[Key(key.impl, "memory", "", key.size, "bytes_per_object")]
-    width = run.contender(key.impl).declaration.handle_bytes
-    return max(0.0, 1 - cache_bytes / table) + (width / line if streamed else 0)
+def predicted_misses(run: Results, key: Key, cache: Cache) -> float:
+    """Che's approximation: a line stays for as many lookups as touch a cacheful of other lines.
+    A lookup reads a random line of each table, and the next handle of a stream."""
+    tables = [key.size * each / cache.line for each in BYTES_READ_A_SLOT[key.impl]]
+    stream = run.contender(key.impl).declaration.handle_bytes / cache.line
+
+    def overflow(lookups: float) -> float:
+        touched = sum(-lines * math.expm1(-lookups / lines) for lines in tables)
+        return touched + lookups * stream - cache.bytes / cache.line
+
+    stay = optimize.brentq(overflow, 0, cache.bytes / cache.line / stream)
+    return stream + sum(math.exp(-stay / lines) for lines in tables)
 
 
 def counts() -> Rows:
     options = ["--impl", "bitmap", "--baseline", "bitmap", "--workload", "resolve-random"]
-    options += ["--workload", "churn", "--rounds", "2", "--seed", "1"]
+    options += ["--rounds", "2", "--seed", "1"]
     sizes = [word for size in ("1K", "16K", "256K") for word in ("--size", size)]
-    first, second = (compare(*options, *sizes).run for _ in range(2))
+    first, second = (compare(*options, "--workload", "churn", *sizes).run for _ in range(2))
     keys = [key for key, value in first.facts.items() if "simulated" in key.metric and value]
     gap = max(abs(second.facts[key] / first.facts[key] - 1) for key in keys)
     yield "figure", "simulated", "predicted", "target"
     yield f"largest gap between two runs, {len(keys)} counts", f"{gap:.3%}", "0", met(gap <= 0.001)
 
-    caches = first.machine.caches
-    past = compare(*options, "--mode", "batch", "--size", str(caches[-1].bytes // 2)).run
-    for run, level, cache in ((first, "l1", caches[0]), (past, "ll", caches[-1])):
-        for stage in run.plan.stages:
-            key = Key("bitmap", "resolve-random", "batch", stage.size, f"simulated_{level}_misses")
-            expected = predicted_misses(run, key, cache.bytes, streamed=level == "l1")
-            yield (
-                f"`bitmap` at {metrics.size_text(key.size)}: {level.upper()} misses a resolve",
-                f"{run.facts[key]:.3f}",
-                f"{expected:.3f}",
-                met(math.isclose(run.facts[key], expected, rel_tol=0.15)),
-            )
+    caches, usual = first.machine.caches, compare(*options, "--mode", "batch").run
+    cells = [("l1", caches[0], first, stage.size) for stage in first.plan.stages]
+    cells.append(("ll", caches[-1], usual, usual.plan.stages[-1].size))
+    for name, (level, cache, run, size) in itertools.product(BYTES_READ_A_SLOT, cells):
+        key = Key(name, "resolve-random", "batch", size, f"simulated_{level}_misses")
+        expected = predicted_misses(run, key, cache)
+        yield (
+            f"`{name}` at {metrics.size_text(size)}: {level.upper()} misses a resolve",
+            f"{run.facts[key]:.3f}",
+            f"{expected:.3f}",
+            met(math.isclose(run.facts[key], expected, rel_tol=0.15)),
+        )
 
 
 def scaling() -> Rows:

@@ -154,6 +154,14 @@ def test_estimates_are_labelled():
     assert "41.5 estimate" in report.terminal_text(run)
 
 
+def test_the_range_of_memory_includes_estimates():
+    run = invent(facts=False)
+    run.facts[Key("bitmap", "memory", "", 1024, "bytes_per_object")] = 4
+    run.facts[Key("generational", "memory", "", 1024, "bytes_per_object")] = 12
+    run.facts[Key("ids", "memory", "", 1024, "estimated_bytes_per_object")] = 41.5
+    assert "from 4 B (bitmap) to an estimated 41.5 B (ids)" in summary(run)
+
+
 def test_the_repeat_command_has_the_seed_and_not_the_used_folder():
     command = record.repeat_command(Run(invent({"my pool": 1}, seed=7)))
     assert command == "scripts/run compare --impl 'my pool' --seed 7"

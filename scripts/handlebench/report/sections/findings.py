@@ -127,10 +127,16 @@ def _cost_of_size(run: Run, workload: str) -> str | None:
 
 def _at_fullest_size(run: Run, group: str, metric: str) -> list[Figure]:
     """In rising order, at the largest of the sizes that most implementations reached."""
-    found = [f for f in run.group(group) if f.key.metric == metric and f.key.impl not in CONTROLS]
+    either = (metric, metrics.ESTIMATED + metric)
+    found = [f for f in run.group(group) if f.key.metric in either and f.key.impl not in CONTROLS]
     sizes = [figure.key.size for figure in found]
     size = max(sizes, key=lambda each: (sizes.count(each), each), default=0)
     return sorted((f for f in found if f.key.size == size), key=lambda f: f.value.value)
+
+
+def _amount(figure: Figure) -> str:
+    estimated = figure.key.metric.startswith(metrics.ESTIMATED)
+    return f"{'an estimated ' if estimated else ''}{wording.exact(figure.value.value)} B"
 
 
 def _memory(run: Run) -> str | None:
@@ -138,9 +144,9 @@ def _memory(run: Run) -> str | None:
     if not figures:
         return None
     ends = []
-    for amount in dict.fromkeys(wording.exact(f.value.value) for f in (figures[0], figures[-1])):
-        impls = [f.key.impl for f in figures if wording.exact(f.value.value) == amount]
-        ends.append(f"{amount} B ({wording.listed(impls, _NAMED)})")
+    for amount in dict.fromkeys(map(_amount, (figures[0], figures[-1]))):
+        impls = [figure.key.impl for figure in figures if _amount(figure) == amount]
+        ends.append(f"{amount} ({wording.listed(impls, _NAMED)})")
     extent = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
     return f"Memory. At {metrics.size_text(figures[0].key.size)} objects, each costs {extent}."
 

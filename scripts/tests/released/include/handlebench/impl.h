@@ -1,0 +1,128 @@
+/* The contract between a handle strategy and whatever uses it.
+ *
+ * A pool issues handles and stores no user data. A live handle resolves to its slot: the index at
+ * which the caller keeps that object's data. Live objects have different slots, fixed for life. A
+ * slot is an address, never an identity. One thread uses a pool at a time.
+ *
+ * This header stands alone, in C11 and in C++, and a plug-in links no library.
+ */
+#ifndef HANDLEBENCH_IMPL_H
+#define HANDLEBENCH_IMPL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HND_ABI 1u
+#define HND_NO_SLOT UINT32_MAX
+#define HND_FOREVER UINT64_MAX
+
+/* Bits past an implementation's handle_bytes are zero. */
+typedef struct {
+    uint64_t lo, hi;
+} hnd_handle;
+
+typedef enum { HND_OK, HND_FULL, HND_NO_MEMORY, HND_NOT_ALIVE, HND_BAD_CONFIG } hnd_status;
+
+typedef struct {
+    /* Allocates (block NULL), resizes, or frees (new_size 0). Aligned as malloc, not zeroed.
+       NULL on failure, with the block untouched. */
+    void *(*resize)(void *context, void *block, size_t old_size, size_t new_size);
+    void *context;
+} hnd_allocator;
+
+/* Valid only during open: copy what you keep. */
+typedef struct {
+    /* Always set. */
+    hnd_allocator allocator;
+    /* Fixed pools: exactly this many slots. Growing pools: a hint, which may be 0. */
+    uint32_t capacity;
+    /* Nonzero, and never the same for two pools whose handles can meet. */
+    uint32_t owner;
+    /* With HND_TAKES_LIMIT, replaces max_lifetimes; 0 leaves it. Otherwise ignored. */
+    uint64_t generation_limit;
+} hnd_config;
+
+enum {
+    /* A handle of another pool, open or closed, never resolves. */
+    HND_CHECKS_OWNER = 1 << 0,
+    /* Destroying a handle promised not to resolve gives HND_NOT_ALIVE and changes nothing. */
+    HND_CHECKS_DESTROY = 1 << 1,
+    /* Any bits are safe to resolve, and only a live handle's bits do. */
+    HND_REJECTS_FORGED = 1 << 2,
+    /* The all-zero handle is never issued and never resolves. */
+    HND_ZERO_IS_EMPTY = 1 << 3,
+    /* Clear is a destroy of each live handle. Without this, older handles count as forged. */
+    HND_CLEAR_KILLS = 1 << 4,
+    /* Honours any generation_limit from 1 to max_lifetimes. */
+    HND_TAKES_LIMIT = 1 << 5,
+    /* HND_FULL exactly when live + retired == capacity. Allocates only in open. */
+    HND_FIXED_CAPACITY = 1 << 6,
+    /* Slots stay below spare_slots + the capacity (fixed) or the peak of live + retired. */
+    HND_REUSES_SLOTS = 1 << 7,
+    /* All memory comes from the config's allocator. A failure changes and leaks nothing. */
+    HND_USES_ALLOCATOR = 1 << 8,
+    HND_DESTROY_NEVER_ALLOCATES = 1 << 9
+};
+
+/* A field left zero promises nothing and limits nothing. */
+typedef struct {
+    /* HND_ABI. An addition to this struct or to hnd_config goes at its end and raises it. */
+    uint32_t abi;
+    const char *name;
+    const char *summary;
+    /* 4, 8 or 16. */
+    uint32_t handle_bytes;
+    uint32_t promises;
+    /* A dead handle does not resolve while its slot has been reissued fewer times than this; later
+       it counts as forged. 1: a bare index. 0: dead handles are not asked. */
+    uint64_t stale_horizon;
+    /* A slot serves exactly this many objects, then retires for good. 0: it never retires. */
+    uint64_t max_lifetimes;
+    /* Slots reserved, or kept waiting before reuse. */
+    uint32_t spare_slots;
+    /* Create gives HND_FULL rather than pass this, and (unless fixed) never while
+       live + retired + spare_slots is below it. */
+    uint32_t max_slots;
+    /* A compile-time N: the one capacity that open accepts. */
+    uint32_t only_capacity;
+    /* How many pools may be open at once. 1: a singleton. */
+    uint32_t max_pools;
+
+    /* HND_BAD_CONFIG only for a config outside the limits above. */
+    hnd_status (*open)(const hnd_config *config, void **pool);
+    void (*close)(void *pool);
+    hnd_status (*create)(void *pool, hnd_handle *out);
+    /* Never fails for want of memory. */
+    hnd_status (*destroy)(void *pool, hnd_handle handle);
+    /* The slot, or HND_NO_SLOT. */
+    uint32_t (*resolve)(const void *pool, hnd_handle handle);
+
+    /* Optional from here on. Arrays hold uint32_t, uint64_t or hnd_handle, by handle_bytes.
+       A batch call means the single calls in order. */
+    size_t (*count)(const void *pool);
+    /* Writes min(room, live) handles, in any order, and returns how many. */
+    size_t (*list)(const void *pool, void *handles, size_t room);
+    void (*clear)(void *pool);
+    /* Returns how many were made; stops at the first failure. */
+    size_t (*create_many)(void *pool, void *handles, size_t n);
+    /* Returns how many were alive. */
+    size_t (*destroy_many)(void *pool, const void *handles, size_t n);
+    void (*resolve_many)(const void *pool, const void *handles, uint32_t *slots, size_t n);
+} hnd_impl;
+
+/* A plug-in's one export: its implementations by index, then NULL. */
+#if defined(__GNUC__)
+__attribute__((visibility("default")))
+#endif
+const hnd_impl *
+hnd_plugin(size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

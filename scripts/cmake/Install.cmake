@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack ship. scripts/handlebench/paths.py reads this layout.
+# What `cmake --install` and CPack ship. scripts/handlebench/base/paths.py reads this layout.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

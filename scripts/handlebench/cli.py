@@ -8,8 +8,10 @@ import pkgutil
 import sys
 from typing import NoReturn
 
-from handlebench import commands, implementations, paths, terminal, toolchain
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, Failure
+from handlebench import commands
+from handlebench.base import paths, terminal, toolchain
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Failure
+from handlebench.plugins import implementations
 
 EXIT_INTERRUPTED = 130
 

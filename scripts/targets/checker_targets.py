@@ -23,10 +23,12 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from handlebench import campaigns, checking, files, implementations, paths, processes, summaries
-from handlebench.campaigns import Campaign
-from handlebench.checking import Verdict
-from handlebench.tools import afl, libfuzzer
+from handlebench.base import files, paths, processes
+from handlebench.checking import checker, summaries
+from handlebench.checking.checker import Verdict
+from handlebench.fuzzing import afl, campaigns, libfuzzer
+from handlebench.fuzzing.campaigns import Campaign
+from handlebench.plugins import implementations
 
 ENGINE_SECONDS = 60
 CAMPAIGN_SECONDS = 600
@@ -150,7 +152,7 @@ def coverage(scratch: Path) -> Report:
     flags = ["-fsanitize=fuzzer", "-fprofile-instr-generate", "-fcoverage-mapping", "-DNDEBUG"]
     flags += ["-D_GNU_SOURCE", f"-I{paths.INCLUDE}", f"-I{impls}", f"-I{fuzz}"]
     subprocess.run(["clang", *flags, *sources, fuzz / "engine_entry.c", "-o", program], check=True)
-    seeds = campaigns.files_in(checking.SEEDS)
+    seeds = campaigns.files_in(checker.SEEDS)
     processes.capture([program, *seeds], env={"LLVM_PROFILE_FILE": str(raw)}).check_returncode()
     subprocess.run([llvm_tool("llvm-profdata"), "merge", raw, "-o", profile], check=True)
     export: list[str | Path] = [llvm_tool("llvm-cov"), "export", "-summary-only", program]
@@ -176,7 +178,7 @@ def coverage(scratch: Path) -> Report:
 
 def campaign(engine: ModuleType, scratch: Path) -> Report:
     cpu = children_cpu()
-    seeds = campaigns.files_in(checking.SEEDS)
+    seeds = campaigns.files_in(checker.SEEDS)
     outcome = engine.run(Campaign([], scratch, CAMPAIGN_SECONDS, seeds))
     # AFL++ does not wait for its targets, so their CPU time is not passed up.
     used = "" if engine is afl else f" ({children_cpu() - cpu:.0f} CPU seconds)"
@@ -190,12 +192,12 @@ def campaign(engine: ModuleType, scratch: Path) -> Report:
 
 def renew_seeds(scratch: Path) -> None:
     (kept := scratch / "kept").mkdir()
-    found = [checking.SEEDS, paths.cache("campaign-inputs")]
+    found = [checker.SEEDS, paths.cache("campaign-inputs")]
     # By edges alone, not by how often each is taken: every campaign starts by running the seeds.
     merge: list[str | Path] = [paths.program("hnd-fuzz-libfuzzer"), "-merge=1", "-use_counters=0"]
     subprocess.run([*merge, kept, *found], cwd=scratch, check=True)
-    shutil.rmtree(checking.SEEDS)
-    campaigns.gather(campaigns.files_in(kept), checking.SEEDS)
+    shutil.rmtree(checker.SEEDS)
+    campaigns.gather(campaigns.files_in(kept), checker.SEEDS)
 
 
 PARTS: dict[str, Callable[[Path], Report]] = {

@@ -21,8 +21,9 @@ from typing import NamedTuple
 
 from scipy import optimize
 
-from handlebench import analysis, gate, intervals, metrics, paths, results
-from handlebench.results import FLOOR, TIME, TWIN, Cache, Key, Results
+from handlebench.base import paths
+from handlebench.runs import analysis, gate, intervals, metrics, results
+from handlebench.runs.results import FLOOR, TIME, TWIN, Cache, Key, Results
 
 Rows = Iterator[Sequence[str]]
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from handlebench import paths
+from handlebench.base import paths
 
 
 @pytest.fixture(scope="session", autouse=True)

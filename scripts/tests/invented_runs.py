@@ -3,9 +3,9 @@
 import math
 import random
 
-from handlebench import metrics
-from handlebench.implementations import HND_FOREVER, Declaration
-from handlebench.results import (
+from handlebench.plugins.implementations import HND_FOREVER, Declaration
+from handlebench.runs import metrics
+from handlebench.runs.results import (
     CONTROLS,
     FLOOR,
     TIME,

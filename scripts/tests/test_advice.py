@@ -6,9 +6,13 @@ import random
 
 import pytest
 
-from handlebench import advice, implementations, paths, scenario, wear
-from handlebench.results import TIME, Contender, Key, Machine, Plan, Results
-from handlebench.scenario import Needs
+from handlebench import wear
+from handlebench.advice import ranking
+from handlebench.base import paths
+from handlebench.loads import scenario
+from handlebench.loads.scenario import Needs
+from handlebench.plugins import implementations
+from handlebench.runs.results import TIME, Contender, Key, Machine, Plan, Results
 
 LOAD = scenario.Scenario("test", 1000, 1250, 600, 5_999_400, 10, 99_990, frame_budget_ms=10)
 NAMES = ["ids", "generational", "bitmap", "compact", "index", "ids-append"]
@@ -33,7 +37,7 @@ def run():
         for name, cost in costs.items():
             rounds = [cost * chance.lognormvariate(0, noise) for _ in range(12)]
             results.rounds[Key(name, "frame", "single", LOAD.live, TIME)] = rounds
-        return advice.advise(results)
+        return ranking.advise(results)
 
     return make
 

@@ -10,7 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from handlebench import checking, implementations, paths, summaries
+from handlebench.base import paths
+from handlebench.checking import checker, summaries
+from handlebench.plugins import implementations
 
 FAULTS = paths.PROGRAMS / "tests" / "faults.so"
 HONEST = paths.PROGRAMS / "tests" / "honest.so"
@@ -110,10 +112,10 @@ def test_check_reports_a_finding_everywhere(handlebench, tmp_path):
 def test_verify_checks_the_module_and_remembers_only_passes():
     sound, faulty = implementations.describe([f"mine={HONEST}:few-slots", f"{FAULTS}:exits"])
     before = set(paths.cache("checked").iterdir())
-    assert checking.verify(faulty)["finding"].startswith("FAILED: exits breaks no-crash")
-    first = checking.verify(sound)
+    assert checker.verify(faulty)["finding"].startswith("FAILED: exits breaks no-crash")
+    first = checker.verify(sound)
     assert first["passed"] and first["name"] == "mine-few-slots"
-    assert checking.verify(sound) == first
+    assert checker.verify(sound) == first
     assert len(set(paths.cache("checked").iterdir()) - before) == 1
 
 

@@ -12,9 +12,10 @@ import time
 
 import pytest
 
-from handlebench import metrics, paths, results
+from handlebench.base import paths
 from handlebench.measuring import machine, plans
-from handlebench.results import TIME, Cache, Key
+from handlebench.runs import metrics, results
+from handlebench.runs.results import TIME, Cache, Key
 
 PLAIN = paths.ROOT / "bench" / "tests" / "plain_pool.c"
 QUICK = ["--rounds", 2, "--time-only"]

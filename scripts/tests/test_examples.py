@@ -13,7 +13,7 @@ import sys
 
 import pytest
 
-from handlebench import paths
+from handlebench.base import paths
 
 BLOCK = re.compile(r"^```\w+ (?:test(?: exit=(\d))?|file=(\S+))\n(.*?)^```$", re.M | re.S)
 PAGES = [

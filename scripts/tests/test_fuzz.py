@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from handlebench import campaigns, corpus, implementations
-from handlebench.tools import afl, libfuzzer
+from handlebench.fuzzing import afl, campaigns, corpus, libfuzzer
+from handlebench.plugins import implementations
 
 MINIMAL = Path(__file__).parent / "plugins" / "minimal.c"
 ENGINES = pytest.mark.parametrize("engine", ["libfuzzer", "afl"])

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from handlebench import paths, peers
+from handlebench.base import paths
+from handlebench.plugins import peers
 
 PEERS = {"slotmap", "entt", "entt64", "unordered-map"}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from handlebench import paths
+from handlebench.base import paths
 
 pytestmark = pytest.mark.packaging
 

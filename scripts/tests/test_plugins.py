@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from handlebench import implementations, paths, toolchain
-from handlebench.errors import BadInput, Finding, MissingTool
-from handlebench.plugins import modules
+from handlebench.base import paths, toolchain
+from handlebench.base.errors import BadInput, Finding, MissingTool
+from handlebench.plugins import implementations, modules
 
 PLUGINS = Path(__file__).parent / "plugins"
 MINIMAL = PLUGINS / "minimal.c"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from handlebench import paths
+from handlebench.base import paths
 
 FAULTS = paths.PROGRAMS / "tests" / "faults.so"
 PROGRAM = "handlebench program 1\nopen A capacity=1\ncreate A\ncreate A\nresolve A @1\n"

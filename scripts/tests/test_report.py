@@ -11,11 +11,16 @@ from xml.etree import ElementTree
 import pytest
 from invented_runs import HOSTILE, invent
 
-from handlebench import advice, analysis, implementations, paths, report, results, scenario, wear
+from handlebench import report, wear
+from handlebench.advice import ranking
+from handlebench.base import paths
+from handlebench.loads import scenario
+from handlebench.plugins import implementations
 from handlebench.report import document, markdown, page, spreadsheet, styles, wording
 from handlebench.report.run import Case, Run
 from handlebench.report.sections import findings, record
-from handlebench.results import TIME, Key
+from handlebench.runs import analysis, results
+from handlebench.runs.results import TIME, Key
 
 ONE_CELL = {"sizes": [1024], "workloads": ["churn"]}
 MANY = {f"strategy-{n}": 1 + n / 3 for n in range(16)}
@@ -290,7 +295,7 @@ def test_a_scenario_puts_its_advice_first_and_shows_wear():
     for impl in impls:
         run.contender(impl.name).declaration = impl.declaration
     run.wear = wear.measure(impls, load, spawns=20_000)
-    advised = advice.advise(run)
+    advised = ranking.advise(run)
     top, rest = summary(run).split("## Findings")
     said = [*advised["recommendation"], *advised["needs"], *advised["ruled_out"]["index"]]
     assert all(markdown.escape(sentence) in top for sentence in said)

@@ -6,8 +6,9 @@ import pytest
 from browser import PROGRAM, Browser
 from invented_runs import HOSTILE, invent
 
-from handlebench import analysis, report
-from handlebench.results import TIME, Key
+from handlebench import report
+from handlebench.runs import analysis
+from handlebench.runs.results import TIME, Key
 
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="Chromium is not installed")
 

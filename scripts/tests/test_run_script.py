@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from handlebench import paths
+from handlebench.base import paths
 
 PROJECT = """cmake_minimum_required(VERSION 3.22)
 project(stand_in NONE)

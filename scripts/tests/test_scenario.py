@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from handlebench import paths, quantities, scenario
-from handlebench.errors import BadInput
+from handlebench.base import paths, quantities
+from handlebench.base.errors import BadInput
+from handlebench.loads import scenario
 
 LEAST = "live = 1000\nspawns_per_frame = 10\n"
 

@@ -6,12 +6,12 @@ import random
 import pytest
 from invented_runs import invent
 
-from handlebench import analysis, changes, gate, intervals, results
-from handlebench.errors import BadInput
-from handlebench.implementations import Declaration
-from handlebench.intervals import Interval
-from handlebench.results import TIME, Cache, Contender, Key, Machine, Plan, Results
-from handlebench.tools import callgrind
+from handlebench.base.errors import BadInput
+from handlebench.measuring import callgrind
+from handlebench.plugins.implementations import Declaration
+from handlebench.runs import analysis, changes, gate, intervals, results
+from handlebench.runs.intervals import Interval
+from handlebench.runs.results import TIME, Cache, Contender, Key, Machine, Plan, Results
 
 
 def simulated(rng, truth, cells=20, rounds=12, noise=0.03, drift=1.0, **plan):

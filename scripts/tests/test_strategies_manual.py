@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from handlebench import paths
+from handlebench.base import paths
 
 MANUAL = (paths.ROOT / "docs/strategies.md").read_text(encoding="utf-8")
 IMPLS = paths.ROOT / "impls"

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from handlebench import paths, processes, traces
+from handlebench.base import paths, processes
+from handlebench.loads import traces
 
 SAMPLES = paths.ROOT / "bench" / "trace" / "tests" / "samples"
 HISTORY = {"creates": 5, "destroys": 3, "peak_live": 4}

@@ -3,8 +3,11 @@ import json
 
 import pytest
 
-from handlebench import implementations, paths, scenario, wear
-from handlebench.quantities import DAY, YEAR
+from handlebench import wear
+from handlebench.base import paths
+from handlebench.base.quantities import DAY, YEAR
+from handlebench.loads import scenario
+from handlebench.plugins import implementations
 
 SMALL = dataclasses.replace(
     scenario.DEFAULT, live=500, capacity=625, spawns_per_second=1200, spawns_per_frame=20

@@ -6,19 +6,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from handlebench import (
-    advice,
-    analysis,
-    implementations,
-    options,
-    results,
-    scenario,
-    tabular,
-    terminal,
-)
+from handlebench.advice import ranking
+from handlebench.base import options, tabular, terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
 from handlebench.commands import compare
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
-from handlebench.results import Results
+from handlebench.loads import scenario
+from handlebench.plugins import implementations
+from handlebench.runs import analysis, results
+from handlebench.runs.results import Results
 
 SUMMARY = "Say which implementation fits a scenario, and what it costs a frame."
 EXAMPLE = "handlebench advise corpus/scenarios/action-game.toml"
@@ -81,7 +76,7 @@ def _as_text(given: dict[str, Any]) -> str:
 
 def run(arguments: argparse.Namespace) -> int:
     measured, folder = (_reuse(arguments), None) if arguments.earlier else _measure(arguments)
-    given = advice.advise(measured)
+    given = ranking.advise(measured)
     given["cautions"] = analysis.cautions(measured, analysis.figures(measured))
     for caution in given["cautions"]:
         # A run that was just made has shown its own warnings.

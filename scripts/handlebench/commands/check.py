@@ -4,8 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from handlebench import checking, files, implementations, options, summaries, terminal
-from handlebench.errors import EXIT_FINDING, EXIT_OK
+from handlebench.base import files, options, terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK
+from handlebench.checking import checker, summaries
+from handlebench.plugins import implementations
 
 SUMMARY = "check implementations against their promises"
 EXAMPLE = "handlebench check --impl my_pool.c"
@@ -32,12 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # First, so that a bad --impl leaves no empty folder behind.
-    implementations.resolve(arguments, checking.flavour(sanitize=not arguments.soak))
+    implementations.resolve(arguments, checker.flavour(sanitize=not arguments.soak))
     out = files.new_output_folder(arguments.out, "check")
     words: list[str | Path] = ["--seed", str(arguments.seed), "--out", out]
     words += ["--time", str(arguments.time)] if arguments.time else []
     words += ["--soak"] if arguments.soak else []
-    report = checking.run(arguments, words, sanitize=not arguments.soak)
+    report = checker.run(arguments, words, sanitize=not arguments.soak)
 
     cases = [summaries.case_of(verdict) for verdict in report["verdicts"]]
     for name, finding in implementations.load_findings(arguments).items():

@@ -9,25 +9,16 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from handlebench import (
-    files,
-    gate,
-    implementations,
-    measuring,
-    metrics,
-    options,
-    paths,
-    peers,
-    report,
-    scenario,
-    terminal,
-    traces,
-)
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding, MissingTool
-from handlebench.implementations import Implementation
+from handlebench import measuring, report
+from handlebench.base import files, options, paths, terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding, MissingTool
+from handlebench.loads import scenario, traces
 from handlebench.measuring import machine, plans
 from handlebench.measuring.session import Session
-from handlebench.results import Plan, Stage
+from handlebench.plugins import implementations, peers
+from handlebench.plugins.implementations import Implementation
+from handlebench.runs import gate, metrics
+from handlebench.runs.results import Plan, Stage
 
 SUMMARY = "Check the implementations, measure them, and write a report."
 EXAMPLE = "handlebench compare --impl mine.c --impl bitmap --workload churn --size 64K"

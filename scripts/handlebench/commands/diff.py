@@ -4,9 +4,10 @@ import argparse
 import collections
 from pathlib import Path
 
-from handlebench import analysis, changes, metrics, options, results, terminal
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
-from handlebench.results import Key, Results
+from handlebench.base import options, terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.runs import analysis, changes, metrics, results
+from handlebench.runs.results import Key, Results
 
 SUMMARY = "Say what changed between two saved runs, and whether they can be compared."
 EXAMPLE = "handlebench diff results/monday results/friday"

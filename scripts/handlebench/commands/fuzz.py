@@ -8,19 +8,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench import (
-    checking,
-    corpus,
-    files,
-    implementations,
-    options,
-    paths,
-    summaries,
-    terminal,
-)
-from handlebench.campaigns import Campaign, Outcome
-from handlebench.errors import EXIT_FINDING, EXIT_OK, Finding
-from handlebench.tools import afl, libfuzzer
+from handlebench.base import files, options, paths, terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, Finding
+from handlebench.checking import checker, summaries
+from handlebench.fuzzing import afl, corpus, libfuzzer
+from handlebench.fuzzing.campaigns import Campaign, Outcome
+from handlebench.plugins import implementations
 
 SUMMARY = "fuzz implementations against their promises"
 EXAMPLE = "handlebench fuzz --impl my-pool.c --time 600 --jobs 4 --engine afl"
@@ -119,7 +112,7 @@ class _Run:
         print(f"kept {added:,} new inputs in {self.corpus}")
 
     def _shrink(self, program: Path) -> dict[str, str]:
-        verdicts = checking.report_crash(program, self.arguments, self.out)
+        verdicts = checker.report_crash(program, self.arguments, self.out)
         return {each["name"]: each["finding"] for each in verdicts if not each["passed"]}
 
     def _unexplained(self, what: str) -> dict[str, str]:

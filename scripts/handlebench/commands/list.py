@@ -6,9 +6,10 @@ import json
 import sys
 import textwrap
 
-from handlebench import implementations, peers, terminal
-from handlebench.errors import EXIT_FINDING, EXIT_OK
-from handlebench.implementations import HND_FOREVER, Declaration
+from handlebench.base import terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK
+from handlebench.plugins import implementations, peers
+from handlebench.plugins.implementations import HND_FOREVER, Declaration
 
 SUMMARY = "show the implementations and what each promises"
 EXAMPLE = "handlebench list --impl generational --impl my-pool.c"

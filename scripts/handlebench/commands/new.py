@@ -5,8 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-from handlebench import paths
-from handlebench.errors import EXIT_OK, BadInput
+from handlebench.base import paths
+from handlebench.base.errors import EXIT_OK, BadInput
 
 SUMMARY = "write a working plug-in to start from"
 EXAMPLE = "handlebench new my-pool && handlebench check --impl my-pool.c"

@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
-from handlebench import checking, files, implementations
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.base import files
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.checking import checker
+from handlebench.plugins import implementations
 
 SUMMARY = "run one program step by step, or a folder of them"
 EXAMPLE = "handlebench replay finding-my-pool-1.txt --impl my_pool.c"
@@ -24,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput(f"{arguments.file}: No such file or directory")
     if arguments.shrink or arguments.out:
         out = files.new_output_folder(arguments.out, "replay")
-        verdicts = checking.report_crash(arguments.file, arguments, out)
+        verdicts = checker.report_crash(arguments.file, arguments, out)
     else:
-        verdicts = checking.run(arguments, ["--replay", arguments.file])["verdicts"]
-    return EXIT_OK if checking.passed(verdicts, arguments) else EXIT_FINDING
+        verdicts = checker.run(arguments, ["--replay", arguments.file])["verdicts"]
+    return EXIT_OK if checker.passed(verdicts, arguments) else EXIT_FINDING

@@ -3,9 +3,11 @@
 import argparse
 from pathlib import Path
 
-from handlebench import files, report, results
-from handlebench.errors import EXIT_OK, BadInput
+from handlebench import report
+from handlebench.base import files
+from handlebench.base.errors import EXIT_OK, BadInput
 from handlebench.report.document import MOST_RUNS
+from handlebench.runs import results
 
 SUMMARY = "draw a saved run's report again, or several runs side by side"
 EXAMPLE = "handlebench report results/laptop results/server --out results/both"

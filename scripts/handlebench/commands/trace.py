@@ -6,17 +6,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from handlebench import (
-    checking,
-    files,
-    implementations,
-    paths,
-    quantities,
-    tabular,
-    terminal,
-    traces,
-)
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.base import files, paths, quantities, tabular, terminal
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.checking import checker
+from handlebench.loads import traces
+from handlebench.plugins import implementations
 
 SUMMARY = "Print a trace's counts, peak and lifetimes, and what was skipped."
 EXAMPLE = "handlebench trace corpus/traces/lua.valgrind.gz --max-size 64"
@@ -90,10 +84,10 @@ def _check(program: Path, arguments: argparse.Namespace) -> int:
     (out / "program").mkdir()
     shutil.copyfile(program, out / "program" / "trace.txt")
     print()
-    verdicts = checking.report_crash(out / "program", arguments, out)
+    verdicts = checker.report_crash(out / "program", arguments, out)
     failed = sum(not verdict["passed"] for verdict in verdicts)
     print(f"{len(verdicts) - failed} passed, {failed} failed; the program is in {out}")
-    return EXIT_OK if checking.passed(verdicts, arguments) else EXIT_FINDING
+    return EXIT_OK if checker.passed(verdicts, arguments) else EXIT_FINDING
 
 
 def _describe(arguments: argparse.Namespace, program: Path | None) -> None:

@@ -4,8 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
-from handlebench import implementations, options, scenario, tabular, traces, wear
-from handlebench.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench import wear
+from handlebench.base import options, tabular
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.loads import scenario, traces
+from handlebench.plugins import implementations
 
 SUMMARY = "Say how soon dead handles can resolve again, slots retire and pools run out."
 EXAMPLE = "handlebench wear corpus/scenarios/action-game.toml --impl compact --impl fifo"

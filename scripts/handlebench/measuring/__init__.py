@@ -6,14 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from handlebench import checking, files, implementations, paths, terminal, toolchain, traces
-from handlebench.errors import BadInput
-from handlebench.implementations import Implementation
+from handlebench.base import files, paths, terminal, toolchain
+from handlebench.base.errors import BadInput
+from handlebench.checking import checker
+from handlebench.loads import traces
 from handlebench.measuring import counts, facts, machine, plans, timing, whole_processes
 from handlebench.measuring.session import Session
-from handlebench.plugins import elf
-from handlebench.results import CONTROLS, FLOOR, TWIN, Contender, Plan, Results, load
-from handlebench.tools import ldd
+from handlebench.plugins import elf, implementations, ldd
+from handlebench.plugins.implementations import Implementation
+from handlebench.runs.results import CONTROLS, FLOOR, TWIN, Contender, Plan, Results, load
 
 _MODULES = "modules"
 
@@ -84,7 +85,7 @@ def start(
     for index, each in enumerate(chosen):
         terminal.progress(f"checking {each.name}", index + 1, len(chosen))
         contender = _keep(each, folder, index)
-        contender.check = check = checking.verify(each)
+        contender.check = check = checker.verify(each)
         results.contenders.append(contender)
         if not contender.usable:
             terminal.say(str(check["finding"]))

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handlebench import metrics, paths, processes
-from handlebench.errors import BadInput, MissingTool
+from handlebench.base import paths, processes
+from handlebench.base.errors import BadInput, MissingTool
+from handlebench.measuring import google_benchmark
+from handlebench.measuring.google_benchmark import Cell, Slice
 from handlebench.measuring.session import Session, cause_of_death
-from handlebench.results import Contender, Key, Stage
-from handlebench.tools import google_benchmark
-from handlebench.tools.google_benchmark import Cell, Slice
+from handlebench.runs import metrics
+from handlebench.runs.results import Contender, Key, Stage
 
 
 class Died(Exception):

@@ -7,12 +7,11 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench import terminal
-from handlebench.errors import MissingTool
-from handlebench.measuring import bench
+from handlebench.base import terminal
+from handlebench.base.errors import MissingTool
+from handlebench.measuring import bench, callgrind, google_benchmark
 from handlebench.measuring.session import Session, side_by_side, stage_title
-from handlebench.results import TWIN, Contender, Key, Stage
-from handlebench.tools import callgrind, google_benchmark
+from handlebench.runs.results import TWIN, Contender, Key, Stage
 
 _SIMULATED = {
     "simulated_instructions": ("Ir",),

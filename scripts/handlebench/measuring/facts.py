@@ -6,11 +6,13 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-from handlebench import paths, processes, scenario, terminal, wear
-from handlebench.errors import BadInput
-from handlebench.implementations import Implementation
+from handlebench import wear
+from handlebench.base import paths, processes, terminal
+from handlebench.base.errors import BadInput
+from handlebench.loads import scenario
 from handlebench.measuring.session import Session, cause_of_death, side_by_side, stage_title
-from handlebench.results import CONTROLS, Contender, Key, Stage
+from handlebench.plugins.implementations import Implementation
+from handlebench.runs.results import CONTROLS, Contender, Key, Stage
 
 _LATENCY_ROUNDS, _LARGE_LATENCY_ROUNDS, _LARGE = 6, 3, 1 << 17
 # The cells that stand for a whole measure when it is skipped.

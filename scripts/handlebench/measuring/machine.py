@@ -10,9 +10,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from handlebench import paths, processes
+from handlebench.base import paths, processes
 from handlebench.measuring.session import Session
-from handlebench.results import Cache, Machine, Results
+from handlebench.runs.results import Cache, Machine, Results
 
 _BUSY_CORES = 0.3
 _BUSY_SHARE = 0.25

@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench import metrics, terminal, traces
-from handlebench.errors import BadInput, Failure
-from handlebench.implementations import Implementation
+from handlebench.base import terminal
+from handlebench.base.errors import BadInput, Failure
+from handlebench.loads import traces
+from handlebench.loads.scenario import Scenario
 from handlebench.measuring import facts, machine
-from handlebench.results import Cache, Plan, Stage
-from handlebench.scenario import Scenario
+from handlebench.plugins.implementations import Implementation
+from handlebench.runs import metrics
+from handlebench.runs.results import Cache, Plan, Stage
 
 MAX_SIZE = 1 << 30
 MOST_A_FRAME = 1 << 24

@@ -11,8 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from handlebench import metrics, processes, results, terminal
-from handlebench.results import FLOOR, TIME, Contender, Key, Results, Stage
+from handlebench.base import processes, terminal
+from handlebench.runs import metrics, results
+from handlebench.runs.results import FLOOR, TIME, Contender, Key, Results, Stage
 
 _HUGE_PAGES = "glibc.malloc.hugetlb=1"
 _MOST_AT_ONCE = 4

@@ -6,11 +6,12 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench import analysis, gate, intervals, metrics, terminal
-from handlebench.errors import Finding
+from handlebench.base import terminal
+from handlebench.base.errors import Finding
 from handlebench.measuring import bench
 from handlebench.measuring.session import Session, stage_title
-from handlebench.results import FLOOR, TIME, Contender, Key, Stage
+from handlebench.runs import analysis, gate, intervals, metrics
+from handlebench.runs.results import FLOOR, TIME, Contender, Key, Stage
 
 _EXTRA_LOOKS = 3
 _HUGE = 1 << 22

@@ -7,11 +7,11 @@ import shutil
 import subprocess
 from typing import Any
 
-from handlebench import paths, processes, terminal
-from handlebench.errors import BadInput, Finding
+from handlebench.base import paths, processes, terminal
+from handlebench.base.errors import BadInput, Finding
+from handlebench.measuring import hyperfine
 from handlebench.measuring.session import Session, cause_of_death, stage_title
-from handlebench.results import FLOOR, Contender, Key, Stage
-from handlebench.tools import hyperfine
+from handlebench.runs.results import FLOOR, Contender, Key, Stage
 
 _METRIC = "process_ns_per_op"
 _ROUNDS = 4

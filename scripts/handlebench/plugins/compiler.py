@@ -7,8 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from handlebench import paths, terminal, toolchain
-from handlebench.errors import MissingTool
+from handlebench.base import paths, terminal, toolchain
+from handlebench.base.errors import MissingTool
 from handlebench.plugins import recipes, store
 
 _NEEDED = {"sanitize": "clang", "libfuzzer": "clang", "afl": "afl-clang-fast (from afl++)"}

@@ -3,8 +3,8 @@
 import functools
 from pathlib import Path
 
-from handlebench import terminal
-from handlebench.errors import BadInput
+from handlebench.base import terminal
+from handlebench.base.errors import BadInput
 from handlebench.plugins import compiler, elf, store
 from handlebench.plugins.requests import Request
 

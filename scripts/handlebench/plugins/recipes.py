@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from handlebench import toolchain
-from handlebench.errors import BadInput
+from handlebench.base import toolchain
+from handlebench.base.errors import BadInput
 
 _LANGUAGES = {".c": "c"} | dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".C"), "cxx")
 _CMAKE_HEADER = "handlebench-recipe 1"

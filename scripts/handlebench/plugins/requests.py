@@ -7,8 +7,8 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from handlebench import paths
-from handlebench.errors import BadInput
+from handlebench.base import paths
+from handlebench.base.errors import BadInput
 from handlebench.plugins import recipes
 
 _BUILD_OPTIONS = ("cflags", "ldflags", "source")

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from handlebench import paths
+from handlebench.base import paths
 
 _KEEP_SECONDS = 30 * 24 * 3600
 

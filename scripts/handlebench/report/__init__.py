@@ -6,11 +6,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from handlebench import files
-from handlebench.errors import MissingTool
+from handlebench.base import files
+from handlebench.base.errors import MissingTool
 from handlebench.report import document, markdown, page, plots, spreadsheet, text
 from handlebench.report.run import Run
-from handlebench.results import Results
+from handlebench.runs.results import Results
 
 PAGE = "report.html"
 

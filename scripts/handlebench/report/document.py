@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 
 from handlebench.report import styles, wording
-from handlebench.report.blocks import (
-    Block,
-    Items,
-    Label,
-    Part,
-    Report,
-    Section,
-    Text,
-)
+from handlebench.report.blocks import Block, Items, Label, Part, Report, Section, Text
 from handlebench.report.run import Run
 from handlebench.report.sections import (
     across,

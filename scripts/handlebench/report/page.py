@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench import metrics
 from handlebench.report.blocks import Chart, Choice, Part, Report, Table
 from handlebench.report.styles import Style
+from handlebench.runs import metrics
 
 _ASSETS = Path(__file__).parent / "assets"
 _NARROW_COLUMNS = 6

@@ -8,11 +8,11 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from handlebench import metrics
 from handlebench.report import wording
 from handlebench.report.blocks import Chart, Charts, Point, Report
 from handlebench.report.run import spread
 from handlebench.report.styles import Style
+from handlebench.runs import metrics
 
 _PAPER, _INK, _FAINT, _GRID = "#ffffff", "#1f2328", "#656d76", "#e4e7eb"
 _DARK = {_PAPER: "#0d1117", _INK: "#e6edf3", _FAINT: "#9198a1", _GRID: "#272d36"}

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from handlebench import analysis, metrics
-from handlebench.analysis import Figure
-from handlebench.results import CONTROLS, TIME, Key, Results
+from handlebench.runs import analysis, metrics
+from handlebench.runs.analysis import Figure
+from handlebench.runs.results import CONTROLS, TIME, Key, Results
 
 _ASSUMED_BYTES_PER_OBJECT = 16.0
 

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterable
 
-from handlebench.analysis import Figure
-from handlebench.intervals import Interval
 from handlebench.report import wording
+from handlebench.runs.analysis import Figure
+from handlebench.runs.intervals import Interval
 
 COLUMNS = (
     *("impl", "workload", "mode", "size", "metric", "value", "low", "high"),

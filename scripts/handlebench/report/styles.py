@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from handlebench.results import CONTROLS, FLOOR, TWIN
+from handlebench.runs.results import CONTROLS, FLOOR, TWIN
 
 Outline = tuple[tuple[float, float], ...]
 

@@ -3,7 +3,7 @@
 import sys
 import textwrap
 
-from handlebench import terminal
+from handlebench.base import terminal
 from handlebench.report.blocks import Block, Choice, Items, Section, Table, Text
 from handlebench.report.wording import printable
 

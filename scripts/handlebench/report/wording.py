@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from handlebench.intervals import Interval
+from handlebench.runs.intervals import Interval
 
 # Control characters, lone surrogates, and the marks that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")

@@ -3,8 +3,8 @@
 import math
 from typing import Any, TypedDict
 
-from handlebench.implementations import HND_FOREVER, Declaration
-from handlebench.quantities import DAY
+from handlebench.base.quantities import DAY
+from handlebench.plugins.implementations import HND_FOREVER, Declaration
 
 Readings = dict[str, Any]
 """The JSON of hnd-wear, in which time is counted in spawns."""

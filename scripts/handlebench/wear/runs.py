@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from handlebench import paths, processes
-from handlebench.errors import BadInput, Finding
-from handlebench.implementations import Implementation
-from handlebench.scenario import DEFAULT, Scenario
+from handlebench.base import paths, processes
+from handlebench.base.errors import BadInput, Finding
+from handlebench.loads.scenario import DEFAULT, Scenario
+from handlebench.plugins.implementations import Implementation
 from handlebench.wear import projection
 from handlebench.wear.projection import Readings
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from handlebench import quantities
-from handlebench.errors import BadInput
-from handlebench.quantities import number
-from handlebench.tabular import Table
+from handlebench.base import quantities
+from handlebench.base.errors import BadInput
+from handlebench.base.quantities import number
+from handlebench.base.tabular import Table
 from handlebench.wear.projection import Moment
 from handlebench.wear.runs import CASES, VERSION
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from handlebench import metrics
 from handlebench.report.blocks import Block, Cell, Choice, Label, Part, Row, Table
 from handlebench.report.run import Case, Run, spread
 from handlebench.report.sections import cells, overview, record
-from handlebench.results import CONTROLS
+from handlebench.runs import metrics
+from handlebench.runs.results import CONTROLS
 
 _COMPARED = ("Host", "Processor", "Caches", "C compiler", "Pages", "Baseline", "Started")
 _MOST_SIZES = 6

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from handlebench import metrics
-from handlebench.analysis import Figure
 from handlebench.report import wording
 from handlebench.report.blocks import Cell, Row
 from handlebench.report.run import Case, Run
-from handlebench.results import CONTROLS, FLOOR, TIME
+from handlebench.runs import metrics
+from handlebench.runs.analysis import Figure
+from handlebench.runs.results import CONTROLS, FLOOR, TIME
 
 Column = tuple[Case, str]
 """A case and a metric."""

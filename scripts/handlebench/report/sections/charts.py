@@ -1,11 +1,12 @@
 """A metric against size, with the cache levels."""
 
-from handlebench import metrics, quantities
-from handlebench.intervals import Interval
+from handlebench.base import quantities
 from handlebench.report import wording
 from handlebench.report.blocks import Chart, Point
 from handlebench.report.run import Case, Run
-from handlebench.results import FLOOR, TIME
+from handlebench.runs import metrics
+from handlebench.runs.intervals import Interval
+from handlebench.runs.results import FLOOR, TIME
 
 SMALLEST = 0.001
 """Smaller values are left out: a logarithmic axis has no zero."""

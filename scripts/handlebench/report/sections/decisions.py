@@ -1,6 +1,8 @@
 """The advice for a scenario, and wear. Both come as finished tables."""
 
-from handlebench import advice, tabular, wear
+from handlebench import wear
+from handlebench.advice import ranking
+from handlebench.base import tabular
 from handlebench.report.blocks import Block, Cell, Items, Row, Section, Table, Text
 from handlebench.report.run import Run
 
@@ -26,7 +28,7 @@ def _table(run: Run, table: tabular.Table) -> Table:
 def recommendation(run: Run, with_tables: bool = True) -> Section:
     blocks: list[Block] = []
     if run.results.scenario and run.results.wear:
-        advised = advice.advise(run.results)
+        advised = ranking.advise(run.results)
         verdict, *reasons = advised["recommendation"]
         blocks = [Text(verdict, "lead"), *map(Text, reasons)]
         blocks.append(Items(f"The needs of {advised['scenario']}", advised["needs"]))

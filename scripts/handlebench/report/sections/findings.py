@@ -1,12 +1,12 @@
 """The run in a few sentences, each claiming only what its intervals support."""
 
-from handlebench import analysis, gate, intervals, metrics
-from handlebench.analysis import Figure
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Items, Section, Text
 from handlebench.report.run import Case, Run
 from handlebench.report.sections import overview, timing
-from handlebench.results import CONTROLS
+from handlebench.runs import analysis, gate, intervals, metrics
+from handlebench.runs.analysis import Figure
+from handlebench.runs.results import CONTROLS
 
 _NAMED = 3
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from handlebench import metrics
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Charts, Choice, Section, Table, Text
 from handlebench.report.run import Case, Run, case_of, spread
 from handlebench.report.sections import cells, charts
 from handlebench.report.sections.cells import Column
+from handlebench.runs import metrics
 
 Place = Callable[[Case, metrics.Metric], tuple[str, str, str]]
 """Puts a column in a table: gives the table's label, the column's group and its own heading."""

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
-from handlebench import metrics
-from handlebench.implementations import HND_FOREVER, Declaration
+from handlebench.plugins.implementations import HND_FOREVER, Declaration
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Cell, Choice, Row, Section, Table, Text
 from handlebench.report.run import Case, Run, spread
 from handlebench.report.sections import cells, timing
-from handlebench.results import CONTROLS, TIME, Contender
+from handlebench.runs import metrics
+from handlebench.runs.results import CONTROLS, TIME, Contender
 
 _HEADLINES = ("resolve-random", "churn", "frame")
 _PROMISES = {"checks-owner": "foreign", "rejects-forged": "forged"}

@@ -3,7 +3,8 @@
 import shlex
 from typing import Any
 
-from handlebench import peers, quantities
+from handlebench.base import quantities
+from handlebench.plugins import peers
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
 from handlebench.report.run import Run

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from handlebench import metrics, traces
+from handlebench.loads import traces
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Cell, Items, Row, Section, Table
 from handlebench.report.run import Run, case_of
 from handlebench.report.sections import cells
+from handlebench.runs import metrics
 
 _COUNTS = {
     "creates": "creates",

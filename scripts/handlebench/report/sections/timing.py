@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 
-from handlebench import metrics
 from handlebench.report import wording
 from handlebench.report.blocks import Block, Cell, Charts, Detail, Items, Row, Section, Table, Text
 from handlebench.report.run import Case, Run, spread
 from handlebench.report.sections import cells, charts
-from handlebench.results import CONTROLS, TIME, Key
+from handlebench.runs import metrics
+from handlebench.runs.results import CONTROLS, TIME, Key
 
 TITLE = "Time against size"
 _BRIEF_SIZES = 4

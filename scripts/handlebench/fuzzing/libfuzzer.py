@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench import campaigns, paths
-from handlebench.campaigns import Campaign, Outcome
-from handlebench.errors import Finding, MissingTool
+from handlebench.base import paths
+from handlebench.base.errors import Finding, MissingTool
+from handlebench.fuzzing import campaigns
+from handlebench.fuzzing.campaigns import Campaign, Outcome
 
 FLAVOUR = "libfuzzer"
 _FAILURE_KINDS = ("crash", "leak", "timeout", "oom")

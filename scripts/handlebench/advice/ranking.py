@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handlebench import intervals, metrics, needs, quantities, scenario, traces
-from handlebench.errors import BadInput
-from handlebench.intervals import Interval
-from handlebench.quantities import number
-from handlebench.results import CONTROLS, FLOOR, TIME, Contender, Key, Results
-from handlebench.tabular import Table
+from handlebench.advice import needs
+from handlebench.base import quantities
+from handlebench.base.errors import BadInput
+from handlebench.base.quantities import number
+from handlebench.base.tabular import Table
+from handlebench.loads import scenario, traces
+from handlebench.runs import intervals, metrics
+from handlebench.runs.intervals import Interval
+from handlebench.runs.results import CONTROLS, FLOOR, TIME, Contender, Key, Results
 from handlebench.wear.text import moment_text
 
 VERSION = 1

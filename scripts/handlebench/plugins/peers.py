@@ -1,6 +1,6 @@
 """The real libraries that can stand beside the strategies, and which of them are built."""
 
-from handlebench import paths
+from handlebench.base import paths
 
 _NEEDS = {
     "slotmap": "cargo and librust-slotmap-dev",

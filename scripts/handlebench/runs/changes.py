@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from handlebench import intervals
-from handlebench.intervals import Interval
-from handlebench.results import CONTROLS, FLOOR, TIME, Key, Results
+from handlebench.runs import intervals
+from handlebench.runs.intervals import Interval
+from handlebench.runs.results import CONTROLS, FLOOR, TIME, Key, Results
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import statistics
 from dataclasses import dataclass
 
-from handlebench import intervals, metrics
-from handlebench.intervals import Interval
-from handlebench.results import TIME, TWIN, Key, Results
+from handlebench.runs import intervals, metrics
+from handlebench.runs.intervals import Interval
+from handlebench.runs.results import TIME, TWIN, Key, Results
 
 _NOISE_ALARM = 0.05
 

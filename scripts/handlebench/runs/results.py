@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from handlebench import files
-from handlebench.errors import BadInput
-from handlebench.implementations import Declaration
+from handlebench.base import files
+from handlebench.base.errors import BadInput
+from handlebench.plugins.implementations import Declaration
 
 FORMAT = 1
 FILE_NAME = "results.json"

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from handlebench import paths, processes
-from handlebench.errors import Finding
+from handlebench.base import paths, processes
+from handlebench.base.errors import Finding
 
 
 def time_once(

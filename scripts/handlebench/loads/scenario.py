@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from handlebench import quantities, traces
-from handlebench.errors import BadInput, MissingTool
+from handlebench.base import quantities
+from handlebench.base.errors import BadInput, MissingTool
+from handlebench.loads import traces
 
 VERSION = 1
 MAX_BYTES = 64 << 10

@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from handlebench import campaigns, checking
-from handlebench.errors import BadInput
+from handlebench.base.errors import BadInput
+from handlebench.checking import checker
+from handlebench.fuzzing import campaigns
 
 _MAX_INPUT_FILE = 1 << 20
 
@@ -18,7 +19,7 @@ def _version(folder: Path) -> int | None:
 
 
 def seeds() -> list[Path]:
-    return campaigns.files_in(checking.SEEDS)
+    return campaigns.files_in(checker.SEEDS)
 
 
 def kept(corpus: Path) -> list[Path]:
@@ -27,7 +28,7 @@ def kept(corpus: Path) -> list[Path]:
         raise BadInput(f"{corpus} is not a folder")
     corpus.mkdir(parents=True, exist_ok=True)
     inputs = campaigns.files_in(corpus)
-    current = _version(checking.SEEDS) or 0
+    current = _version(checker.SEEDS) or 0
     for path in inputs:
         if (_version(path.parent) or 0) > current:
             raise BadInput(f"{path.parent} holds a newer encoding than this handlebench reads")
@@ -38,7 +39,5 @@ def kept(corpus: Path) -> list[Path]:
 
 def keep(corpus: Path, inputs: Sequence[Path]) -> int:
     """Returns how many were new."""
-    folder = (
-        corpus if _version(corpus) == _version(checking.SEEDS) else corpus / checking.SEEDS.name
-    )
+    folder = corpus if _version(corpus) == _version(checker.SEEDS) else corpus / checker.SEEDS.name
     return len(campaigns.gather(inputs, folder))

@@ -5,9 +5,10 @@ import math
 import re
 from pathlib import Path
 
-from handlebench import campaigns, paths
-from handlebench.campaigns import Campaign, Outcome
-from handlebench.errors import MissingTool
+from handlebench.base import paths
+from handlebench.base.errors import MissingTool
+from handlebench.fuzzing import campaigns
+from handlebench.fuzzing.campaigns import Campaign, Outcome
 
 FLAVOUR = "afl"
 _SETTINGS = {

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from handlebench import processes
+from handlebench.base import processes
 
 
 def libraries(module: Path) -> dict[str, Path]:

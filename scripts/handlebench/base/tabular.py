@@ -3,7 +3,7 @@
 import textwrap
 from typing import TypedDict
 
-from handlebench import terminal
+from handlebench.base import terminal
 
 _WIDTH = 100
 _PROSE = 40

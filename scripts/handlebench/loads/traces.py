@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench import options, paths, processes, terminal
-from handlebench.errors import BadInput
+from handlebench.base import options, paths, processes, terminal
+from handlebench.base.errors import BadInput
 
 Figures = dict[str, Any]
 

@@ -6,8 +6,8 @@ import os
 import time
 from pathlib import Path
 
-from handlebench import paths
-from handlebench.errors import BadInput
+from handlebench.base import paths
+from handlebench.base.errors import BadInput
 
 
 def write_atomically(path: Path, text: str) -> None:

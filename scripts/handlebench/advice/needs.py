@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from handlebench import quantities
-from handlebench.implementations import Declaration
-from handlebench.quantities import duration
-from handlebench.scenario import Scenario
+from handlebench.base import quantities
+from handlebench.base.quantities import duration
+from handlebench.loads.scenario import Scenario
+from handlebench.plugins.implementations import Declaration
 from handlebench.wear.projection import Moment
 from handlebench.wear.text import moment_text
 

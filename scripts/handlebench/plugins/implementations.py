@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from handlebench import paths, processes, terminal
-from handlebench.errors import BadInput, Failure, Finding
+from handlebench.base import paths, processes, terminal
+from handlebench.base.errors import BadInput, Failure, Finding
 from handlebench.plugins import elf, modules, requests
 
 HND_FOREVER = (1 << 64) - 1

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from handlebench import processes, terminal
+from handlebench.base import processes, terminal
 
 HANG_SECONDS = 10
 MAX_INPUT_BYTES = 4096

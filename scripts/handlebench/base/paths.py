@@ -7,9 +7,9 @@ import os
 import shutil
 from pathlib import Path
 
-from handlebench.errors import MissingTool
+from handlebench.base.errors import MissingTool
 
-_SCRIPTS = Path(__file__).resolve().parent.parent
+_SCRIPTS = Path(__file__).resolve().parents[2]
 ROOT = _SCRIPTS.parent
 INSTALLED = not (ROOT / "CMakeLists.txt").exists()
 _PREFIX = ROOT.parent.parent if INSTALLED else ROOT / "build"

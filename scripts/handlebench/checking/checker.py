@@ -13,10 +13,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench import files, implementations, paths, processes, terminal
-from handlebench.errors import BadInput, Failure, Finding, MissingTool
-from handlebench.implementations import Implementation
-from handlebench.tools import ldd
+from handlebench.base import files, paths, processes, terminal
+from handlebench.base.errors import BadInput, Failure, Finding, MissingTool
+from handlebench.plugins import implementations, ldd
+from handlebench.plugins.implementations import Implementation
 
 Verdict = dict[str, Any]
 """One implementation's entry in the checker's JSON, as docs/checking.md lists it."""

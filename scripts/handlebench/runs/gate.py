@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from handlebench import analysis, metrics
-from handlebench.intervals import Interval
-from handlebench.results import CONTROLS, TIME, Key, Results
+from handlebench.runs import analysis, metrics
+from handlebench.runs.intervals import Interval
+from handlebench.runs.results import CONTROLS, TIME, Key, Results
 
 
 @dataclass(frozen=True)

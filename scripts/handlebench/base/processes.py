@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from handlebench.errors import BadInput, Failure, Finding, MissingTool
+from handlebench.base.errors import BadInput, Failure, Finding, MissingTool
 
 Command = Sequence[str | Path]
 Completed = subprocess.CompletedProcess[str]

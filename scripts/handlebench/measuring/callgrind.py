@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from handlebench import paths
-from handlebench.results import Cache
+from handlebench.base import paths
+from handlebench.runs.results import Cache
 
 _USUAL_WAYS, _USUAL_LINE = 8, 64
 

@@ -4,8 +4,8 @@ import json
 import shutil
 from typing import Any
 
-from handlebench import paths, processes
-from handlebench.errors import MissingTool
+from handlebench.base import paths, processes
+from handlebench.base.errors import MissingTool
 
 _FORMAT = 1
 

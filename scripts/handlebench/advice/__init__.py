@@ -1,0 +1,1 @@
+"""From a run of a scenario to a recommendation."""

@@ -1,0 +1,1 @@
+"""What every command needs: paths, processes, files, messages and exit codes."""

@@ -1,0 +1,1 @@
+"""Runs the checker and reports its verdicts."""

@@ -1,0 +1,1 @@
+"""Runs the fuzzing engines."""

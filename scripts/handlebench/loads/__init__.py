@@ -1,0 +1,1 @@
+"""The user's own load: a scenario or a trace."""

@@ -1,0 +1,1 @@
+"""A saved run, and the statistics drawn from it."""

@@ -16,8 +16,9 @@ from handlebench.advice import ranking
 from handlebench.base import paths
 from handlebench.loads import scenario
 from handlebench.plugins import implementations
-from handlebench.report import document, markdown, page, spreadsheet, styles, wording
-from handlebench.report.run import Case, Run
+from handlebench.report import document, markdown, page, spreadsheet
+from handlebench.report.content import styles, wording
+from handlebench.report.content.run import Case, Run
 from handlebench.report.sections import findings, record
 from handlebench.runs import analysis, results
 from handlebench.runs.results import TIME, Key

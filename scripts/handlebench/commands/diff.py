@@ -14,15 +14,12 @@ EXAMPLE = "handlebench diff results/monday results/friday"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", type=Path, metavar="OLD", help="a run's folder or its results.json")
-    parser.add_argument("new", type=Path, metavar="NEW")
-    parser.add_argument(
-        "--fail-if-slower",
-        type=options.real(0, 1000),
-        metavar="PERCENT",
-        help="use this margin, and exit 1 on a slowdown or a failure in NEW",
-    )
-    parser.add_argument("--all", action="store_true", help="also show the cells that are the same")
+    add = parser.add_argument
+    add("old", type=Path, metavar="OLD", help="a run's folder, or its results.json")
+    add("new", type=Path, metavar="NEW", help="the run to compare with it")
+    meaning = "exit 1 on such a slowdown, or on a failure in NEW"
+    add("--fail-if-slower", type=options.real(0, 1000), metavar="PERCENT", help=meaning)
+    add("--all", action="store_true", help="also show the cells that are the same")
 
 
 def _cell(key: Key) -> list[str]:
@@ -79,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
         for caution in analysis.cautions(each, analysis.figures(each)):
             print(f"{which} run: {caution}")
     if not obstacles:
-        name = changes.yardstick(old, new)
+        name = changes.reference(old, new)
         print(
             f"Verdicts allow for the machine's drift, as seen on the unchanged {name}.\n"
             if name

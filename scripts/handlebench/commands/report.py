@@ -1,4 +1,4 @@
-"""Draws saved runs again: one in place, or several side by side in a new folder."""
+"""handlebench report"""
 
 import argparse
 from pathlib import Path
@@ -9,20 +9,15 @@ from handlebench.base.errors import EXIT_OK, BadInput
 from handlebench.report.document import MOST_RUNS
 from handlebench.runs import results
 
-SUMMARY = "draw a saved run's report again, or several runs side by side"
+SUMMARY = "Draw a saved run's report again, or several runs side by side."
 EXAMPLE = "handlebench report results/laptop results/server --out results/both"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "runs", nargs="+", type=Path, metavar="DIR", help="a run's folder, or its results.json"
-    )
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        help="a new or empty folder (default: the run's own, or a new one for several runs)",
-    )
+    add = parser.add_argument
+    add("runs", nargs="+", type=Path, metavar="RUN", help="a run's folder, or its results.json")
+    default = "the run's own, or a new one for several runs"
+    add("--out", type=Path, metavar="DIR", help=f"a new or empty folder (default: {default})")
 
 
 def _folder(runs: list[Path], requested: Path | None) -> Path:

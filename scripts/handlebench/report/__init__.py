@@ -1,6 +1,6 @@
 """Turns results into results.csv, summary.md, report.html, plots and the terminal's tables.
 
-`sections` says what a report holds, as `blocks`; markdown, page, plots and text say how it looks.
+`sections` says what a report holds, as blocks; markdown, page, plots and text say how it looks.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 from handlebench.base import files
 from handlebench.base.errors import MissingTool
 from handlebench.report import document, markdown, page, plots, spreadsheet, text
-from handlebench.report.run import Run
+from handlebench.report.content.run import Run
 from handlebench.runs.results import Results
 
 PAGE = "report.html"

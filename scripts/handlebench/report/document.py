@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from handlebench.report import styles, wording
-from handlebench.report.blocks import Block, Items, Label, Part, Report, Section, Text
-from handlebench.report.run import Run
+from handlebench.report.content import styles, wording
+from handlebench.report.content.blocks import Block, Items, Label, Part, Report, Section, Text
+from handlebench.report.content.run import Run
 from handlebench.report.sections import (
     across,
     decisions,
@@ -24,7 +24,7 @@ def _sections(run: Run) -> list[Section]:
     return [
         decisions.recommendation(run),
         findings.section(run),
-        findings.noise_section(run),
+        findings.noise_floor(run),
         overview.section(run),
         *timing.sections(run),
         measures.misses(run),
@@ -89,12 +89,11 @@ def for_terminal(run: Run) -> list[Section]:
         else:
             times += timing.brief_tables(run, workload)
     times += replays.timings(run)
-    memory = measures.memory(run)
     sections = [
         Section("", [*findings.banners(run)]),
-        findings.noise_section(run),
+        findings.noise_floor(run),
         Section("Time", times and [*timing.like_with_like(run), *times], timing.how_to_read(run)),
-        memory,
+        measures.memory(run),
         timing.skipped(run),
         findings.section(run),
         decisions.recommendation(run, with_tables=False),

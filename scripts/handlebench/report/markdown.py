@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterable
 
-from handlebench.report import wording
-from handlebench.report.blocks import (
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import (
     Block,
     Cell,
     Charts,

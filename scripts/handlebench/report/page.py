@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench.report.blocks import Chart, Choice, Part, Report, Table
-from handlebench.report.styles import Style
+from handlebench.report.content.blocks import Chart, Choice, Part, Report, Table
+from handlebench.report.content.styles import Style
 from handlebench.runs import metrics
 
 _ASSETS = Path(__file__).parent / "assets"

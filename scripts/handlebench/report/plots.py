@@ -8,10 +8,10 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from handlebench.report import wording
-from handlebench.report.blocks import Chart, Charts, Point, Report
-from handlebench.report.run import spread
-from handlebench.report.styles import Style
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Chart, Charts, Point, Report
+from handlebench.report.content.run import spread
+from handlebench.report.content.styles import Style
 from handlebench.runs import metrics
 
 _PAPER, _INK, _FAINT, _GRID = "#ffffff", "#1f2328", "#656d76", "#e4e7eb"
@@ -33,6 +33,7 @@ _SETTINGS = {
 _WIDTH, _LEFT, _RIGHT, _GUTTER, _HEAD = 10.0, 0.7, 0.2, 0.6, 0.4
 _PANEL, _ABOVE, _BELOW, _LEGEND_ROW = 3.3, 0.35, 0.9, 0.21
 _LONGEST_LABEL = 60
+_TICK_STEPS = (1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _WHISKER_REACH = 2
 """A wider interval runs off the plot rather than flatten every line."""
 
@@ -58,13 +59,7 @@ def _line_style(style: Style) -> dict[str, Any]:
 
 def _value_ticks(low: float, high: float) -> list[float]:
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    for steps in (
-        (1,),
-        (1, 3),
-        (1, 2, 5),
-        (1, 1.5, 2, 3, 5, 7),
-        (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8),
-    ):
+    for steps in _TICK_STEPS:
         ticks = [step * 10.0**decade for decade in decades for step in steps]
         ticks = [tick for tick in ticks if low <= tick <= high]
         if len(ticks) >= 4:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from handlebench.report import wording
+from handlebench.report.content import wording
 from handlebench.runs.analysis import Figure
 from handlebench.runs.intervals import Interval
 

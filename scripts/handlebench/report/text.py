@@ -4,8 +4,8 @@ import sys
 import textwrap
 
 from handlebench.base import terminal
-from handlebench.report.blocks import Block, Choice, Items, Section, Table, Text
-from handlebench.report.wording import printable
+from handlebench.report.content.blocks import Block, Choice, Items, Section, Table, Text
+from handlebench.report.content.wording import printable
 
 WIDTH = 100
 _SLACK = 4

@@ -41,9 +41,9 @@ def ratio(results: Results, key: Key, against: str, cells: int = 1) -> Interval 
     return intervals.paired_ratio(top, bottom, results.plan.rounds, cells)
 
 
-def _clock_blur(results: Results, key: Key) -> float:
-    """For a call timed alone, the clock's cost. A clock that moves in steps gives the same reading
-    in every round, so the rounds' agreement cannot vouch for a smaller difference."""
+def _clock_resolution(results: Results, key: Key) -> float:
+    """The smallest difference in latency that can be believed, taken as the clock's own cost.
+    A coarse clock gives the same reading in every round, which would look like certainty."""
     baseline = results.plan.baseline
     clock = results.rounds.get(key._replace(impl=baseline, metric=metrics.CLOCK))
     if not clock or not key.metric.startswith("latency_") or key.impl == baseline:
@@ -63,8 +63,8 @@ def _timing(results: Results, key: Key) -> Figure:
         base = intervals.geometric(base_rounds, results.plan.rounds).value
         value = over.value * base
         own = Interval(value, min(own.low, value), max(own.high, value))
-        blur = _clock_blur(results, key) / base
-        over = Interval(over.value, max(over.low - blur, 0), over.high + blur)
+        step = _clock_resolution(results, key) / base
+        over = Interval(over.value, max(over.low - step, 0), over.high + step)
     verdict = intervals.verdict(over, results.plan.margin) if over else "unclear"
     return Figure(key, own, over, verdict, count)
 

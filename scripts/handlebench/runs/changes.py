@@ -36,10 +36,8 @@ def obstacles(old: Results, new: Results) -> list[str]:
     before, after = _conditions(old), _conditions(new)
     for name in old.traces.keys() & new.traces.keys():
         for conditions, results in ((before, old), (after, new)):
-            counts = [
-                results.traces[name].get(each) for each in ("creates", "destroys", "resolves")
-            ]
-            conditions[f"events in {name}"] = counts
+            counts = map(results.traces[name].get, ("creates", "destroys", "resolves"))
+            conditions[f"events in {name}"] = list(counts)
     return [
         f"different {what}: {before[what]} and {after[what]}"
         for what in before
@@ -47,12 +45,10 @@ def obstacles(old: Results, new: Results) -> list[str]:
     ]
 
 
-def yardstick(old: Results, new: Results) -> str | None:
-    """The very same code in both runs, which shows how the machine itself drifted."""
-    unchanged = {(c.name, c.digest) for c in old.contenders if c.usable} & {
-        (c.name, c.digest) for c in new.contenders if c.usable
-    }
-    names = {name for name, _ in unchanged}
+def reference(old: Results, new: Results) -> str | None:
+    """An implementation that is unchanged between the runs: it shows how the machine drifted."""
+    before, after = ({(c.name, c.digest) for c in run.contenders if c.usable} for run in (old, new))
+    names = {name for name, _ in before & after}
     candidates = [old.plan.baseline, *sorted(names - set(CONTROLS)), FLOOR]
     return next((name for name in candidates if name in names), None)
 
@@ -64,11 +60,11 @@ def _over(results: Results, key: Key, name: str) -> list[float | None]:
 
 def _verdict(old: Results, new: Results, key: Key, margin: float, cells: int) -> str:
     """A run's own intervals know nothing of the drift between runs, so a change must also show
-    against the yardstick."""
+    against the reference."""
     plain = intervals.verdict(
         intervals.unpaired_ratio(new.rounds[key], old.rounds[key], cells), margin
     )
-    name = yardstick(old, new)
+    name = reference(old, new)
     before, after = (_over(results, key, name) if name else [] for results in (old, new))
     if not before or not after:
         return plain if plain == "same" else "unclear"
@@ -76,11 +72,13 @@ def _verdict(old: Results, new: Results, key: Key, margin: float, cells: int) ->
     return corrected if corrected in ("same", plain) else "unclear"
 
 
+def _timed(results: Results) -> list[Key]:
+    return [key for key in results.rounds if key.metric == TIME and key.impl not in CONTROLS]
+
+
 def timings(old: Results, new: Results, margin: float) -> list[Change]:
     """New over old, for each time that both have. The verdicts allow for the number of cells."""
-    keys = [
-        k for k in new.rounds if k in old.rounds and k.metric == TIME and k.impl not in CONTROLS
-    ]
+    keys = [key for key in _timed(new) if key in old.rounds]
     comparable = not obstacles(old, new)
     return [
         Change(
@@ -107,8 +105,4 @@ def facts(old: Results, new: Results, margin: float) -> dict[Key, tuple[float, f
 
 
 def only_in(first: Results, second: Results) -> list[Key]:
-    return [
-        key
-        for key in first.rounds
-        if key.metric == TIME and key.impl not in CONTROLS and key not in second.rounds
-    ]
+    return [key for key in _timed(first) if key not in second.rounds]

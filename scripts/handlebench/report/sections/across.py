@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from handlebench.report.blocks import Block, Cell, Choice, Label, Part, Row, Table
-from handlebench.report.run import Case, Run, spread
+from handlebench.report.content.blocks import Block, Cell, Choice, Label, Part, Row, Table
+from handlebench.report.content.run import Case, Run, spread
 from handlebench.report.sections import cells, overview, record
 from handlebench.runs import metrics
 from handlebench.runs.results import CONTROLS

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from handlebench.report import wording
-from handlebench.report.blocks import Cell, Row
-from handlebench.report.run import Case, Run
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Cell, Row
+from handlebench.report.content.run import Case, Run
 from handlebench.runs import metrics
 from handlebench.runs.analysis import Figure
 from handlebench.runs.results import CONTROLS, FLOOR, TIME

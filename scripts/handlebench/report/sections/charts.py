@@ -1,9 +1,9 @@
 """A metric against size, with the cache levels."""
 
 from handlebench.base import quantities
-from handlebench.report import wording
-from handlebench.report.blocks import Chart, Point
-from handlebench.report.run import Case, Run
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Chart, Point
+from handlebench.report.content.run import Case, Run
 from handlebench.runs import metrics
 from handlebench.runs.intervals import Interval
 from handlebench.runs.results import FLOOR, TIME

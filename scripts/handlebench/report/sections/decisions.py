@@ -3,8 +3,8 @@
 from handlebench import wear
 from handlebench.advice import ranking
 from handlebench.base import tabular
-from handlebench.report.blocks import Block, Cell, Items, Row, Section, Table, Text
-from handlebench.report.run import Run
+from handlebench.report.content.blocks import Block, Cell, Items, Row, Section, Table, Text
+from handlebench.report.content.run import Run
 
 _PROSE = 40
 """A table with a cell longer than this is read from the left."""

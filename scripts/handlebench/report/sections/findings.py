@@ -1,8 +1,8 @@
 """The run in a few sentences, each claiming only what its intervals support."""
 
-from handlebench.report import wording
-from handlebench.report.blocks import Block, Items, Section, Text
-from handlebench.report.run import Case, Run
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Items, Section, Text
+from handlebench.report.content.run import Case, Run
 from handlebench.report.sections import overview, timing
 from handlebench.runs import analysis, gate, intervals, metrics
 from handlebench.runs.analysis import Figure
@@ -26,17 +26,17 @@ def gate_banner(run: Run) -> list[Items]:
     return [Items(headline, [line.strip() for line in lines], tone)]
 
 
-def noise_floor(run: Run) -> str:
-    noise = analysis.noise(run.figures)
-    if not noise:
-        return "Unknown: the baseline's twin has no timings."
-    return (
+def noise_floor(run: Run) -> Section:
+    if not (noise := analysis.noise(run.figures)):
+        return Section("Noise floor", [Text("Unknown: the baseline's twin has no timings.")])
+    said = (
         f"Identical code (twin against {run.baseline}) differed by "
         f"{wording.percent(noise.typical_gap)} in a typical cell and by "
         f"{wording.percent(noise.worst_gap)} at worst. Of {wording.counted(noise.cells, 'cell')}, "
         f"it was wrongly called faster or slower in {noise.different}, and unclear in "
         f"{noise.unclear}."
     )
+    return Section("Noise floor", [Text(said)])
 
 
 def _unguarded(run: Run) -> list[str]:
@@ -191,9 +191,4 @@ def sentences(run: Run) -> list[str]:
 
 def section(run: Run) -> Section:
     said = sentences(run)
-    blocks: list[Block] = [Items("", said)] if said else []
-    return Section("Findings", blocks)
-
-
-def noise_section(run: Run) -> Section:
-    return Section("Noise floor", [Text(noise_floor(run))])
+    return Section("Findings", [Items("", said)] if said else [])

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from handlebench.report import wording
-from handlebench.report.blocks import Block, Charts, Choice, Section, Table, Text
-from handlebench.report.run import Case, Run, case_of, spread
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Block, Charts, Choice, Section, Table, Text
+from handlebench.report.content.run import Case, Run, case_of, spread
 from handlebench.report.sections import cells, charts
 from handlebench.report.sections.cells import Column
 from handlebench.runs import metrics
@@ -122,10 +122,8 @@ def memory(run: Run) -> Section:
         "came back."
     )
     blocks = _by_size(run, "memory", place)
-    estimated = (
-        f.key.impl for f in run.group("memory") if f.key.metric.startswith(metrics.ESTIMATED)
-    )
-    if impls := list(dict.fromkeys(estimated)):
+    estimated = [f.key for f in run.group("memory") if f.key.metric.startswith(metrics.ESTIMATED)]
+    if impls := list(dict.fromkeys(key.impl for key in estimated)):
         note = f"Estimates, since they may bypass the allocator: {wording.listed(impls)}."
         blocks.append(Text(note, "note"))
     return Section("Memory", blocks, intro)

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import replace
 
 from handlebench.plugins.implementations import HND_FOREVER, Declaration
-from handlebench.report import wording
-from handlebench.report.blocks import Block, Cell, Choice, Row, Section, Table, Text
-from handlebench.report.run import Case, Run, spread
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Block, Cell, Choice, Row, Section, Table, Text
+from handlebench.report.content.run import Case, Run, spread
 from handlebench.report.sections import cells, timing
 from handlebench.runs import metrics
 from handlebench.runs.results import CONTROLS, TIME, Contender

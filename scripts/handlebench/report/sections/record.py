@@ -5,9 +5,9 @@ from typing import Any
 
 from handlebench.base import quantities
 from handlebench.plugins import peers
-from handlebench.report import wording
-from handlebench.report.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
-from handlebench.report.run import Run
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
+from handlebench.report.content.run import Run
 from handlebench.report.sections import cells
 
 _COUNTS = {"programs": "programs", "operations": "operations", "most_live": "most alive"}

@@ -3,9 +3,9 @@
 from typing import Any
 
 from handlebench.loads import traces
-from handlebench.report import wording
-from handlebench.report.blocks import Block, Cell, Items, Row, Section, Table
-from handlebench.report.run import Run, case_of
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import Block, Cell, Items, Row, Section, Table
+from handlebench.report.content.run import Run, case_of
 from handlebench.report.sections import cells
 from handlebench.runs import metrics
 
@@ -49,11 +49,9 @@ def timings(run: Run) -> list[Block]:
         columns = list(dict.fromkeys((case_of(key), key.metric) for key in keys))
         columns = [column for column in columns if group == "process" or column[0].is_trace]
         if columns:
-            header = [
-                "",
-                *(case.workload.removeprefix(metrics.TRACE_PREFIX) for case, _ in columns),
-            ]
-            tables.append(Table(f"{title} (ns/op)", header, cells.rows(run, columns, bars=True)))
+            names = [case.workload.removeprefix(metrics.TRACE_PREFIX) for case, _ in columns]
+            rows = cells.rows(run, columns, bars=True)
+            tables.append(Table(f"{title} (ns/op)", ["", *names], rows))
     return tables
 
 

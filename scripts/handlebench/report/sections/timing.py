@@ -3,9 +3,19 @@
 import re
 from collections import defaultdict
 
-from handlebench.report import wording
-from handlebench.report.blocks import Block, Cell, Charts, Detail, Items, Row, Section, Table, Text
-from handlebench.report.run import Case, Run, spread
+from handlebench.report.content import wording
+from handlebench.report.content.blocks import (
+    Block,
+    Cell,
+    Charts,
+    Detail,
+    Items,
+    Row,
+    Section,
+    Table,
+    Text,
+)
+from handlebench.report.content.run import Case, Run, spread
 from handlebench.report.sections import cells, charts
 from handlebench.runs import metrics
 from handlebench.runs.results import CONTROLS, TIME, Key
@@ -98,16 +108,11 @@ def sections(run: Run) -> list[Section]:
 
 
 def _where(keys: list[Key]) -> str:
-    workloads = list(dict.fromkeys(key.workload for key in keys))
+    workloads = wording.listed(list(dict.fromkeys(key.workload for key in keys)), most=3)
     modes = {key.mode for key in keys}
     sizes = [metrics.size_text(size) for size in sorted({key.size for key in keys})]
-    return ", ".join(
-        [
-            wording.listed(workloads, most=3),
-            *(modes - {""} if len(modes) == 1 else ()),
-            f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 2 else wording.listed(sizes),
-        ]
-    )
+    span = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 2 else wording.listed(sizes)
+    return ", ".join([workloads, *(modes - {""} if len(modes) == 1 else ()), span])
 
 
 def skipped(run: Run) -> Section:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from handlebench.report.styles import Style
+from handlebench.report.content.styles import Style
 
 
 @dataclass(frozen=True)

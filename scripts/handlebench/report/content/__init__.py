@@ -1,0 +1,1 @@
+"""What sections and renderers share: blocks, an indexed run, styles and number formats."""

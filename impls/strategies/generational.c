@@ -9,7 +9,7 @@
 
 #define MAX_OBJECTS (HND_GENERATIONAL_MAX_SLOTS - 1)
 
-/* Slot 0 comes on top, so that a pool of 2^n objects does not double for the sake of it. */
+/* The reserved slot 0 is extra, so that 2^n objects fit without the table doubling. */
 static hnd_status reserve(hnd_generational *pool, size_t objects) {
     hnd_generational_entry *entries = hnd_resize_array(
         &pool->allocator, pool->entries, pool->capacity, objects + 1, sizeof *entries);

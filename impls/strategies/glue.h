@@ -5,10 +5,16 @@
 #include <handlebench/loops.h>
 #include <handlebench/support.h>
 
-/* Safe against every misuse of a handle of the pool's own, and sparing with memory. */
+/* The promises that every built-in makes. */
 #define HND_VALIDATES                                                                 \
     (HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_CLEAR_KILLS | HND_USES_ALLOCATOR | \
      HND_DESTROY_NEVER_ALLOCATES)
+
+/* The same for packed and for its forms with batch kernels. */
+#define HND_PACKED_PROMISES                                                             \
+    .promises = HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_REUSES_SLOTS, \
+    .stale_horizon = HND_FOREVER, .max_lifetimes = HND_PACKED_MAX_LIFETIMES,            \
+    .max_slots = HND_PACKED_MAX_SLOTS
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): Pool is a type. */
 #define HND_DEFINE_QUERIES(Pool)                                            \

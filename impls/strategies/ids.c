@@ -83,7 +83,7 @@ void hnd_ids_insert_far(hnd_ids *pool, uint64_t id, uint32_t slot) {
         bucket->slots[HND_IDS_MISS]--;
 }
 
-/* Where the search for `id` ends. Only a full bucket has overflowed, so it does end. */
+/* The bucket where the search for `id` stops. There is one, as the table is never full. */
 static hnd_ids_bucket *last_bucket(const hnd_ids *pool, uint64_t id) {
     hnd_ids_bucket *bucket = hnd_ids_home(pool, id);
     while (hnd_ids_lane(bucket, id) == HND_IDS_MISS && has_overflowed(bucket))
@@ -96,8 +96,8 @@ uint32_t hnd_ids_find_far(const hnd_ids *pool, uint64_t id) {
     return bucket->slots[hnd_ids_lane(bucket, id)];
 }
 
-/* One ID fewer has gone past the buckets from `first` up to `end`. */
-static void forget_passing(hnd_ids *pool, hnd_ids_bucket *first, const hnd_ids_bucket *end) {
+/* Lowers the overflow count of each bucket from `first` up to `end`. */
+static void uncount_overflow(hnd_ids *pool, hnd_ids_bucket *first, const hnd_ids_bucket *end) {
     for (; first != end; first = next_bucket(pool, first))
         first->slots[HND_IDS_MISS]++;
 }
@@ -106,14 +106,14 @@ static size_t distance(const hnd_ids *pool, const hnd_ids_bucket *from, const hn
     return (size_t)(to - from) + (to < from ? pool->bucket_count : 0);
 }
 
-/* Moves back an ID that went past `hole`, and returns the bucket that it left. */
+/* Moves an ID that overflowed past `hole` back into it, and returns the bucket that it left. */
 static hnd_ids_bucket *refill(hnd_ids *pool, hnd_ids_bucket *hole) {
     for (hnd_ids_bucket *at = next_bucket(pool, hole);; at = next_bucket(pool, at))
         for (uint32_t lane = 0; lane < HND_IDS_LANES; lane++) {
             uint64_t id = at->ids[lane];
             if (id && distance(pool, hnd_ids_home(pool, id), at) >= distance(pool, hole, at)) {
                 hnd_ids_put(hole, id, hnd_ids_take(at, lane));
-                forget_passing(pool, hole, at);
+                uncount_overflow(pool, hole, at);
                 return at;
             }
         }
@@ -125,7 +125,7 @@ uint32_t hnd_ids_remove_far(hnd_ids *pool, uint64_t id) {
     if (bucket->slots[lane] == HND_NO_SLOT)
         return HND_NO_SLOT;
     uint32_t slot = hnd_ids_take(bucket, lane);
-    forget_passing(pool, hnd_ids_home(pool, id), bucket);
+    uncount_overflow(pool, hnd_ids_home(pool, id), bucket);
     while (has_overflowed(bucket))
         bucket = refill(pool, bucket);
     return slot;

@@ -36,8 +36,8 @@ hnd_status hnd_ids_paged_grow(hnd_ids_paged *pool) {
     return status;
 }
 
-/* Slides the full directory past the pages that are gone if that frees half of it, which keeps the
-   cost constant on average. Otherwise grows it. */
+/* The directory is full. If its first half holds only freed pages, drops those entries; otherwise
+   grows it. Waiting for half keeps the amortised cost constant. */
 static hnd_status make_room_for_page(hnd_ids_paged *pool) {
     size_t gone = 0;
     while (gone < pool->page_count && !pool->pages[gone])

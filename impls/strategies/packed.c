@@ -6,7 +6,7 @@
  */
 #include <handlebench/packed.h>
 
-#include "packed_kernels.h"
+#include "glue.h"
 
 /* One block: the tags, the one past the end, and the stack. */
 static uint64_t block_words(uint64_t capacity) {

@@ -1,6 +1,5 @@
-/* packed-simd's AVX2 kernels. Each checks the ranges of eight handles at once, and so runs a body
- * with nothing left to check. Any eight with something unusual, and the last few, go to packed's
- * own loops.
+/* packed-simd's AVX2 kernels. Each checks the ranges of eight handles at once. A group with a value
+ * out of range, and the last few handles of a batch, go to packed's plain loops.
  */
 #include "packed_kernels.h"
 
@@ -86,7 +85,7 @@ AVX2 void hnd_packed_avx2_resolve(const void *pool, const void *array, uint32_t 
     }
 }
 
-/* Returns how many came before the first dead one. In order, so that a repeat is dead by then. */
+/* Stops at the first dead handle and returns its lane. In order, so that a duplicate is dead. */
 static inline size_t kill_lanes(int32_t *tags, const halves *handles) {
     FOR_EACH_LANE(lane) {
         halves handle = handles[lane];
@@ -140,7 +139,7 @@ AVX2 static inline void store_handles(halves *handles, __m256i slots, __m256i ge
     _mm256_storeu_si256((__m256i *)handles + 1, _mm256_unpackhi_epi32(slots, generations));
 }
 
-/* These two make whole eights, up to `n`, and return how many handles that is. */
+/* These two create whole groups of eight, at most `n` handles, and return how many. */
 AVX2 static inline size_t recycle(hnd_packed *pool, halves *handles, size_t n) {
     int32_t *tags = pool->tags;
     const uint32_t *top = pool->free_slots + pool->free_count;
@@ -183,7 +182,7 @@ AVX2 size_t hnd_packed_avx2_create(void *pool, void *array, size_t n) {
     while (made < n) {
         made += packed->free_count ? recycle(packed, handles + made, n - made)
                                    : append(packed, handles + made, n - made);
-        /* Plain calls cross the bottom of the stack, grow the packed, and finish the batch. */
+        /* Plain calls cross the bottom of the stack, grow the pool, and finish the batch. */
         size_t few = hnd_min_size(n - made, LANES);
         size_t more = hnd_packed_create_many(packed, handles + made, few);
         made += more;

@@ -1,15 +1,10 @@
-/* What packed and its batch kernels share. */
+/* What packed-simd's two sets of batch kernels share. */
 #ifndef HND_STRATEGIES_PACKED_KERNELS_H
 #define HND_STRATEGIES_PACKED_KERNELS_H
 
 #include <handlebench/packed.h>
 
 #include "glue.h"
-
-#define HND_PACKED_PROMISES                                                             \
-    .promises = HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_REUSES_SLOTS, \
-    .stale_horizon = HND_FOREVER, .max_lifetimes = HND_PACKED_MAX_LIFETIMES,            \
-    .max_slots = HND_PACKED_MAX_SLOTS
 
 /* Up to this many slots the tags are likely to be in cache, and prefetching only costs. */
 enum { HND_PACKED_NEAR_SLOTS = 1 << 21 };

@@ -12,9 +12,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 /* 64^6 is past any 32-bit capacity. */
 enum { HND_BITMAP_MAX_LEVELS = 6 };
@@ -37,13 +35,22 @@ typedef struct {
 /* n/64 + n/64^2 + ... is less than n/63, and each level rounds up. */
 #define HND_BITMAP_WORDS(n) ((n) / 63 + HND_BITMAP_MAX_LEVELS + 1)
 
-/* The type of a pool of n slots, for a constant n of at least 1. */
-#define HND_BITMAP_STORAGE(n)                \
-    struct {                                 \
-        hnd_bitmap pool;                     \
-        uint64_t words[HND_BITMAP_WORDS(n)]; \
-        uint32_t generations[n];             \
+#define HND_BITMAP_MEMBERS(n)            \
+    hnd_bitmap pool;                     \
+    uint64_t words[HND_BITMAP_WORDS(n)]; \
+    uint32_t generations[n];
+
+/* The type of a pool of n slots, for a constant n of at least 1. In C++ it is a template, since
+   a member would hide a constant of the same name. */
+#ifdef __cplusplus
+extern "C++" template <uint32_t N> struct hnd_bitmap_storage { HND_BITMAP_MEMBERS(N) };
+#define HND_BITMAP_STORAGE(n) hnd_bitmap_storage<(n)>
+#else
+#define HND_BITMAP_STORAGE(n) \
+    struct {                  \
+        HND_BITMAP_MEMBERS(n) \
     }
+#endif
 
 /* Makes an empty pool in an HND_BITMAP_STORAGE(capacity). It needs no closing. A slot retires after
    `limit` objects; 0 means UINT32_MAX. */
@@ -126,8 +133,6 @@ static inline hnd_status hnd_bitmap_destroy(hnd_bitmap *pool, hnd_bitmap_handle 
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 #define HND_COMPACT_MAX_SLOTS (UINT32_C(1) << 20)
 /* The generation is the rest, so generation 1 is HND_COMPACT_MAX_SLOTS. */
@@ -71,8 +69,6 @@ static inline hnd_status hnd_compact_destroy(hnd_compact *pool, hnd_compact_hand
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 #define HND_DENSE_MAX_SLOTS UINT32_MAX
 
@@ -77,8 +75,6 @@ static inline hnd_status hnd_dense_destroy(hnd_dense *pool, hnd_dense_handle han
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

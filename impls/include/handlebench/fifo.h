@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 #define HND_FIFO_MAX_SLOTS (UINT32_C(1) << 24)
 /* The generation is the rest, so generation 1 is HND_FIFO_MAX_SLOTS. */
@@ -75,8 +73,6 @@ static inline hnd_status hnd_fifo_destroy(hnd_fifo *pool, hnd_fifo_handle handle
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

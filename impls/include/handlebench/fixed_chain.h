@@ -9,9 +9,7 @@
 
 #include <string.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 typedef struct {
     uint32_t index, generation;
@@ -28,12 +26,21 @@ typedef struct {
     uint32_t capacity, live, limit, first_free;
 } hnd_fixed_chain;
 
-/* The type of a pool of n slots, for a constant n of at least 1. */
-#define HND_FIXED_CHAIN_STORAGE(n)        \
-    struct {                              \
-        hnd_fixed_chain pool;             \
-        hnd_fixed_chain_entry entries[n]; \
+#define HND_FIXED_CHAIN_MEMBERS(n) \
+    hnd_fixed_chain pool;          \
+    hnd_fixed_chain_entry entries[n];
+
+/* The type of a pool of n slots, for a constant n of at least 1. In C++ it is a template, since
+   a member would hide a constant of the same name. */
+#ifdef __cplusplus
+extern "C++" template <uint32_t N> struct hnd_fixed_chain_storage { HND_FIXED_CHAIN_MEMBERS(N) };
+#define HND_FIXED_CHAIN_STORAGE(n) hnd_fixed_chain_storage<(n)>
+#else
+#define HND_FIXED_CHAIN_STORAGE(n) \
+    struct {                       \
+        HND_FIXED_CHAIN_MEMBERS(n) \
     }
+#endif
 
 /* Makes an empty pool in an HND_FIXED_CHAIN_STORAGE(capacity). A limit of 0 means UINT32_MAX. */
 hnd_fixed_chain *hnd_fixed_chain_init(void *storage, uint32_t capacity, uint32_t limit);
@@ -92,8 +99,6 @@ static inline hnd_status hnd_fixed_chain_destroy(hnd_fixed_chain *pool,
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 /* With the reserved slot 0. */
 #define HND_GENERATIONAL_MAX_SLOTS UINT32_MAX
@@ -91,8 +89,6 @@ static inline hnd_status hnd_generational_destroy(hnd_generational *pool,
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

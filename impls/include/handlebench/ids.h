@@ -8,9 +8,7 @@
 #include <emmintrin.h>
 #endif
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 /* Values from here up mean "not in this bucket". */
 #define HND_IDS_MAX_SLOTS UINT32_C(0x80000000)
@@ -138,8 +136,6 @@ static inline hnd_status hnd_ids_destroy(hnd_ids *pool, hnd_ids_handle handle) {
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

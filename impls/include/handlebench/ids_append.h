@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 /* With the reserved slot 0. */
 #define HND_IDS_APPEND_MAX_SLOTS UINT32_MAX
@@ -66,8 +64,6 @@ static inline hnd_status hnd_ids_append_destroy(hnd_ids_append *pool,
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

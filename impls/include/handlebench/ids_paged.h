@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 #define HND_IDS_PAGED_MAX_SLOTS UINT32_MAX
 /* IDs 1 to 1,024 are on page 0. */
@@ -89,8 +87,6 @@ static inline hnd_status hnd_ids_paged_destroy(hnd_ids_paged *pool, hnd_ids_page
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 #define HND_INDEX_MAX_SLOTS UINT32_MAX
 
@@ -62,8 +60,6 @@ static inline hnd_status hnd_index_destroy(hnd_index *pool, hnd_index_handle han
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -33,7 +33,7 @@
 #endif
 
 #if defined(__GNUC__)
-#define HND_GENERATED __attribute__((unused)) static inline
+#define HND_GENERATED __attribute__((__unused__)) static inline
 #else
 #define HND_GENERATED static inline
 #endif
@@ -63,56 +63,61 @@ static inline void hnd_narrow(hnd_handle wide, void *typed, size_t size) {
 }
 
 /* The arrays are restrict so that a write to one does not force the pool's fields to be read
-   again. The pool is not: a singleton may also reach its state by name. */
+   again. The pool is not: a singleton may also reach its state by name. Every name inside the
+   macro starts with hnd_, so that it cannot hide a type of yours. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): Pool and Handle are types. */
-#define HND_DEFINE_LOOPS(NAME, Pool, Handle)                                                  \
-    static_assert(sizeof(Handle) == 4 || sizeof(Handle) == 8 || sizeof(Handle) == 16,         \
-                  "a handle has 4, 8 or 16 bytes");                                           \
-    HND_GENERATED hnd_status NAME##_create_one(void *pool, hnd_handle *out) {                 \
-        Handle typed;                                                                         \
-        hnd_status status = NAME##_create((Pool *)pool, &typed);                              \
-        if (status == HND_OK)                                                                 \
-            *out = hnd_widen(&typed, sizeof typed);                                           \
-        return status;                                                                        \
-    }                                                                                         \
-    HND_GENERATED hnd_status NAME##_destroy_one(void *pool, hnd_handle wide) {                \
-        Handle typed;                                                                         \
-        hnd_narrow(wide, &typed, sizeof typed);                                               \
-        return NAME##_destroy((Pool *)pool, typed);                                           \
-    }                                                                                         \
-    HND_GENERATED uint32_t NAME##_resolve_one(const void *pool, hnd_handle wide) {            \
-        Handle typed;                                                                         \
-        hnd_narrow(wide, &typed, sizeof typed);                                               \
-        return NAME##_resolve((const Pool *)pool, typed);                                     \
-    }                                                                                         \
-    HND_GENERATED size_t NAME##_create_many(void *pool, void *__restrict handles, size_t n) { \
-        for (size_t i = 0; i < n; i++) {                                                      \
-            Handle typed;                                                                     \
-            if (NAME##_create((Pool *)pool, &typed) != HND_OK)                                \
-                return i;                                                                     \
-            memcpy((char *)handles + i * sizeof typed, &typed, sizeof typed);                 \
-        }                                                                                     \
-        return n;                                                                             \
-    }                                                                                         \
-    HND_GENERATED size_t NAME##_destroy_many(void *pool, const void *__restrict handles,      \
-                                             size_t n) {                                      \
-        size_t alive = 0;                                                                     \
-        for (size_t i = 0; i < n; i++) {                                                      \
-            Handle typed;                                                                     \
-            memcpy((void *)&typed, (const char *)handles + i * sizeof typed, sizeof typed);   \
-            if (NAME##_destroy((Pool *)pool, typed) == HND_OK)                                \
-                alive++;                                                                      \
-        }                                                                                     \
-        return alive;                                                                         \
-    }                                                                                         \
-    HND_GENERATED void NAME##_resolve_many(const void *pool, const void *__restrict handles,  \
-                                           uint32_t *__restrict slots, size_t n) {            \
-        HND_UNROLL                                                                            \
-        for (size_t i = 0; i < n; i++) {                                                      \
-            Handle typed;                                                                     \
-            memcpy((void *)&typed, (const char *)handles + i * sizeof typed, sizeof typed);   \
-            slots[i] = NAME##_resolve((const Pool *)pool, typed);                             \
-        }                                                                                     \
+#define HND_DEFINE_LOOPS(NAME, Pool, Handle)                                                      \
+    static_assert(sizeof(Handle) == 4 || sizeof(Handle) == 8 || sizeof(Handle) == 16,             \
+                  "a handle has 4, 8 or 16 bytes");                                               \
+    HND_GENERATED hnd_status NAME##_create_one(void *hnd_pool, hnd_handle *hnd_out) {             \
+        Handle hnd_typed;                                                                         \
+        hnd_status hnd_result = NAME##_create((Pool *)hnd_pool, &hnd_typed);                      \
+        if (hnd_result == HND_OK)                                                                 \
+            *hnd_out = hnd_widen(&hnd_typed, sizeof hnd_typed);                                   \
+        return hnd_result;                                                                        \
+    }                                                                                             \
+    HND_GENERATED hnd_status NAME##_destroy_one(void *hnd_pool, hnd_handle hnd_wide) {            \
+        Handle hnd_typed;                                                                         \
+        hnd_narrow(hnd_wide, &hnd_typed, sizeof hnd_typed);                                       \
+        return NAME##_destroy((Pool *)hnd_pool, hnd_typed);                                       \
+    }                                                                                             \
+    HND_GENERATED uint32_t NAME##_resolve_one(const void *hnd_pool, hnd_handle hnd_wide) {        \
+        Handle hnd_typed;                                                                         \
+        hnd_narrow(hnd_wide, &hnd_typed, sizeof hnd_typed);                                       \
+        return NAME##_resolve((const Pool *)hnd_pool, hnd_typed);                                 \
+    }                                                                                             \
+    HND_GENERATED size_t NAME##_create_many(void *hnd_pool, void *__restrict hnd_handles,         \
+                                            size_t hnd_n) {                                       \
+        for (size_t hnd_i = 0; hnd_i < hnd_n; hnd_i++) {                                          \
+            Handle hnd_typed;                                                                     \
+            if (NAME##_create((Pool *)hnd_pool, &hnd_typed) != HND_OK)                            \
+                return hnd_i;                                                                     \
+            memcpy((char *)hnd_handles + hnd_i * sizeof hnd_typed, &hnd_typed, sizeof hnd_typed); \
+        }                                                                                         \
+        return hnd_n;                                                                             \
+    }                                                                                             \
+    HND_GENERATED size_t NAME##_destroy_many(void *hnd_pool, const void *__restrict hnd_handles,  \
+                                             size_t hnd_n) {                                      \
+        size_t hnd_alive = 0;                                                                     \
+        for (size_t hnd_i = 0; hnd_i < hnd_n; hnd_i++) {                                          \
+            Handle hnd_typed;                                                                     \
+            memcpy((void *)&hnd_typed, (const char *)hnd_handles + hnd_i * sizeof hnd_typed,      \
+                   sizeof hnd_typed);                                                             \
+            if (NAME##_destroy((Pool *)hnd_pool, hnd_typed) == HND_OK)                            \
+                hnd_alive++;                                                                      \
+        }                                                                                         \
+        return hnd_alive;                                                                         \
+    }                                                                                             \
+    HND_GENERATED void NAME##_resolve_many(const void *hnd_pool,                                  \
+                                           const void *__restrict hnd_handles,                    \
+                                           uint32_t *__restrict hnd_slots, size_t hnd_n) {        \
+        HND_UNROLL                                                                                \
+        for (size_t hnd_i = 0; hnd_i < hnd_n; hnd_i++) {                                          \
+            Handle hnd_typed;                                                                     \
+            memcpy((void *)&hnd_typed, (const char *)hnd_handles + hnd_i * sizeof hnd_typed,      \
+                   sizeof hnd_typed);                                                             \
+            hnd_slots[hnd_i] = NAME##_resolve((const Pool *)hnd_pool, hnd_typed);                 \
+        }                                                                                         \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -4,9 +4,7 @@
 
 #include <handlebench/support.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 /* So that a slot is also a signed 32-bit number, which vector code can compare. */
 #define HND_PACKED_MAX_SLOTS UINT32_C(0x7fffffff)
@@ -92,8 +90,6 @@ static inline hnd_status hnd_packed_destroy(hnd_packed *pool, hnd_packed_handle 
     return HND_OK;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -7,9 +7,7 @@
 
 #include <handlebench/packed.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+HND_BEGIN_DECLS
 
 /* Returns how many were made; stops at the first failure. */
 size_t hnd_packed_simd_create(hnd_packed *pool, hnd_packed_handle *handles, size_t n);
@@ -20,8 +18,6 @@ size_t hnd_packed_simd_destroy(hnd_packed *pool, const hnd_packed_handle *handle
 void hnd_packed_simd_resolve(const hnd_packed *pool, const hnd_packed_handle *handles,
                              uint32_t *slots, size_t n);
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -7,12 +7,18 @@
 #include <stdbool.h>
 
 #ifdef __cplusplus
-extern "C" {
+#define HND_BEGIN_DECLS extern "C" {
+#define HND_END_DECLS }
+#else
+#define HND_BEGIN_DECLS
+#define HND_END_DECLS
 #endif
+
+HND_BEGIN_DECLS
 
 /* Marks a slow path, so that the compiler keeps it out of the way of the inline fast paths. */
 #if defined(__GNUC__)
-#define HND_COLD __attribute__((cold))
+#define HND_COLD __attribute__((__cold__))
 #else
 #define HND_COLD
 #endif
@@ -80,8 +86,6 @@ static inline size_t hnd_min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-#ifdef __cplusplus
-}
-#endif
+HND_END_DECLS
 
 #endif

@@ -19,6 +19,7 @@ from handlebench.runs.results import (
     Stage,
 )
 
+TOOLCHAIN = {"version": "1.0", "c": {"id": "GNU", "version": "12", "flags": "-O3"}, "cxx": None}
 HOSTILE = [
     "</script><img src=x onerror=alert(1)>",
     "a|b`c`*d*[e](f)",
@@ -83,7 +84,7 @@ def invent(
         "2030-01-02T03:04:05Z",
         ["compare", "--impl", baseline, "--out", "somewhere"],
         Machine(host, "Imaginary 9000", 2, 8 << 30, "Linux", caches),
-        {"version": "1.0", "c": {"id": "GNU", "version": "12", "flags": "-O3"}, "cxx": None},
+        dict(TOOLCHAIN),
         Plan([Stage(size, list(workloads)) for size in sizes], baseline, seed, rounds=rounds or 6),
         [
             Contender(d, d.name, "", "", None if d.name in CONTROLS else passed_check(d))

@@ -53,10 +53,10 @@ def test_csv_has_the_promised_columns_and_every_figure():
     run = invent()
     rows, figures = csv_rows(run), analysis.figures(run)
     columns = "impl,workload,mode,size,metric,value,low,high,ratio,ratio_low,ratio_high,verdict"
-    assert ",".join(rows[0]) == columns
+    assert ",".join(rows[0]) == columns + ",threads"
     for row, figure in zip(rows, figures, strict=True):
         fields = list(row.values())
-        assert fields[:5] == list(map(str, figure.key))
+        assert fields[:5] == list(map(str, figure.key[:5]))
         assert list(map(float, fields[5:11])) == pytest.approx([*figure.value, *figure.ratio], 1e-5)
         assert row["verdict"] == figure.verdict
 

@@ -4,11 +4,10 @@ import math
 import random
 
 import pytest
-from invented_runs import invent
+from invented_runs import TOOLCHAIN, declaration, invent, passed_check
 
 from handlebench.base.errors import BadInput
 from handlebench.measuring import callgrind
-from handlebench.plugins.implementations import Declaration
 from handlebench.runs import analysis, changes, gate, intervals, results
 from handlebench.runs.intervals import Interval
 from handlebench.runs.results import TIME, Cache, Contender, Key, Machine, Plan, Results
@@ -17,11 +16,13 @@ from handlebench.runs.results import TIME, Cache, Contender, Key, Machine, Plan,
 def simulated(rng, truth, cells=20, rounds=12, noise=0.03, drift=1.0, **plan):
     """`truth` gives each implementation's real cost, by cell. Whole rounds vary by half."""
     contenders = [
-        Contender(Declaration(name, name, "", 8, 0, 0, 0, 0, 0, 0, [], []), f"m.so:{name}", name)
-        for name in truth
+        Contender(each, f"m.so:{each.name}", each.name, check=passed_check(each), libraries={})
+        for each in (declaration(name, 0) for name in truth)
     ]
     machine = Machine("host", "cpu", 2, 1 << 30, "Linux", [Cache(1, 32768, 8, 64)])
-    run = Results("2026", [], machine, {}, Plan([], "old", 1, **plan), contenders, complete=True)
+    run = Results(
+        "2026", [], machine, TOOLCHAIN, Plan([], "old", 1, **plan), contenders, complete=True
+    )
     for cell in range(cells):
         for number in range(rounds):
             weather = drift * rng.uniform(1, 1.5)

@@ -38,5 +38,5 @@ def write_side_by_side(all_results: Sequence[Results], folder: Path) -> None:
         ) from None
 
 
-def terminal_text(results: Results) -> str:
+def terminal_text(results: Results, folder: Path | None = None) -> str:
     return text.render(document.for_terminal(Run(results)))

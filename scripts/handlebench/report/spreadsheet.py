@@ -10,7 +10,7 @@ from handlebench.runs.intervals import Interval
 
 COLUMNS = (
     *("impl", "workload", "mode", "size", "metric", "value", "low", "high"),
-    *("ratio", "ratio_low", "ratio_high", "verdict"),
+    *("ratio", "ratio_low", "ratio_high", "verdict", "threads"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -33,6 +33,7 @@ def render(figures: Iterable[Figure]) -> str:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(COLUMNS)
     for figure in figures:
-        key = [_text(part) if isinstance(part, str) else part for part in figure.key]
-        writer.writerow([*key, *_numbers(figure.value), *_numbers(figure.ratio), figure.verdict])
+        key = [_text(part) if isinstance(part, str) else part for part in figure.key[:5]]
+        numbers = [*_numbers(figure.value), *_numbers(figure.ratio)]
+        writer.writerow([*key, *numbers, figure.verdict, figure.key.threads])
     return out.getvalue()

@@ -17,6 +17,14 @@ class Judgement:
     """Cells that only one of the two could run."""
     failures: int
 
+    @property
+    def failed(self) -> bool:
+        return bool(self.slower or self.failures)
+
+    @property
+    def open_cells(self) -> list[Key]:
+        return [] if self.failed else list(self.undecided)
+
 
 def judge(results: Results) -> Judgement | None:
     """None for a run without a gate."""

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,8 @@ from typing import Any, NamedTuple
 from handlebench.base import files
 from handlebench.base.errors import BadInput
 from handlebench.plugins.implementations import Declaration
+from handlebench.runs.records import Records
+from handlebench.runs.typed_json import Misfit, Reader, refuse
 
 FORMAT = 1
 FILE_NAME = "results.json"
@@ -18,7 +19,11 @@ MAX_BYTES = 256 << 20
 FLOOR = "floor"
 TWIN = "twin"
 CONTROLS = (FLOOR, TWIN)
+INLINE = "inline"
 TIME = "ns_per_op"
+"""A round's typical cost: a median, which leaves rare pauses out."""
+MEAN = "mean_ns_per_op"
+"""A round's whole time over its operations, pauses included."""
 
 
 class Key(NamedTuple):
@@ -29,6 +34,7 @@ class Key(NamedTuple):
     mode: str
     size: int
     metric: str
+    threads: int = 1
 
 
 @dataclass
@@ -60,9 +66,17 @@ class Contender:
     digest: str
     flags: str = ""
     check: dict[str, Any] | None = None
-    """From checking.verify. None for the controls."""
+    """The checker's verdict. None for the controls, and until it has been checked."""
     origin: str = ""
     """The module's own folder, kept only if it finds libraries through $ORIGIN."""
+    libraries: dict[str, str] | None = None
+    """The digest of each library that it links. None if the run did not record them."""
+    not_inlined: str = ""
+    """Why it has no inlined loops at all."""
+    verified: int = 0
+    """How many of its answers were verified at the sizes that were timed."""
+    wrong: str = ""
+    """The wrong answer that cost it its figures."""
 
     @property
     def name(self) -> str:
@@ -70,7 +84,8 @@ class Contender:
 
     @property
     def usable(self) -> bool:
-        return self.check is None or bool(self.check["passed"])
+        passed = self.check["passed"] if self.check else self.name in CONTROLS
+        return bool(passed) and not self.wrong
 
 
 @dataclass
@@ -83,6 +98,8 @@ class Stage:
     """The trace's file, relative to the run's folder."""
     measures: list[str] = field(default_factory=list)
     """Besides time: any of memory, latency, counts and processes."""
+    threads: int = 0
+    """For the threaded workloads; 0 in any other stage."""
 
 
 @dataclass
@@ -102,6 +119,12 @@ class Plan:
     frame: dict[str, int | str] = field(default_factory=dict)
     """Any of spawns, lookups, payload and lifetime; those left out follow the size."""
     huge_pages: bool = False
+    memory_gate: float | None = None
+    """The growth in memory that fails the run, as a fraction."""
+
+    @property
+    def gated(self) -> bool:
+        return self.gate is not None or self.memory_gate is not None
 
 
 @dataclass
@@ -132,6 +155,8 @@ class Results:
     """The finished jobs, which a resumed run does not repeat."""
     seconds: float = 0
     complete: bool = False
+    not_inlined: dict[Key, str] = field(default_factory=dict)
+    """Inline cells whose calls remained, and why. They have no figure."""
 
     def contender(self, name: str) -> Contender:
         return next(each for each in self.contenders if each.name == name)
@@ -141,53 +166,76 @@ class Results:
         values.extend([None] * (round_number + 1 - len(values)))
         values[round_number] = float(f"{value:.5g}")
 
+    def disqualify(self, impl: str, sentence: str) -> None:
+        """After a wrong answer, none of its figures stand. The twin is the baseline's own code."""
+        if sentence not in self.failures:
+            self.failures.append(sentence)
+        names = (impl, TWIN) if impl == self.plan.baseline else (impl,)
+        for each in self.contenders:
+            if each.name in names:
+                each.wrong = each.wrong or sentence
+        for table in (self.rounds, self.facts):
+            for key in [key for key in table if key.impl in names]:
+                del table[key]
 
-# Tables keyed by Key are stored as rows: the key's five fields, then the value.
-_TABLES = ("rounds", "facts", "skipped")
+
+# Tables keyed by Key, with the type of their values. Each is stored as rows: the key's first five
+# fields, the value, and the number of threads unless that is 1.
+_TABLES = {"rounds": list[float | None], "facts": float, "skipped": str, "not_inlined": str}
+# Every file has these, so one that lacks them is damaged. Other fields with a default are newer.
+_ALWAYS_WRITTEN = {
+    *("flags", "check", "origin", "trace", "measures", "modes", "rounds", "margin", "gate"),
+    *("budget_seconds", "wear", "frame", "huge_pages", "facts", "skipped", "failures", "warnings"),
+    *("notes", "traces", "scenario", "done", "seconds", "complete"),
+}
+_read = Reader(_ALWAYS_WRITTEN).read
 
 
 def save(results: Results, folder: Path) -> None:
-    document = dataclasses.asdict(dataclasses.replace(results, rounds={}, facts={}, skipped={}))
+    emptied: dict[str, Any] = {name: {} for name in _TABLES}
+    document = dataclasses.asdict(dataclasses.replace(results, **emptied))
     for name in _TABLES:
-        document[name] = [[*key, value] for key, value in getattr(results, name).items()]
+        document[name] = [
+            [*key[:5], value, *([key.threads] if key.threads != 1 else [])]
+            for key, value in getattr(results, name).items()
+        ]
     text = json.dumps({"format": FORMAT, **document}, separators=(",", ":"), allow_nan=False)
     files.write_atomically(folder / FILE_NAME, text + "\n")
 
 
-def _key(row: list[Any]) -> Key:
-    key = Key(*row[:5])
-    if [type(part) for part in key] != [str, str, str, int, str]:
-        raise ValueError(f"a malformed cell {row[:5]}")
-    return key
-
-
-def _validate(results: Results) -> None:
-    names = {each.name for each in results.contenders}
-    for key in (*results.rounds, *results.facts, *results.skipped):
-        if key.impl not in names:
-            raise ValueError(f"a figure for the unknown implementation '{key.impl}'")
-    for key, values in results.rounds.items():
-        given = [value for value in values if value is not None]
-        if not given or not all(0 < value < math.inf for value in given):
-            raise ValueError(f"a timing of {key.impl} on {key.workload} is not a positive number")
-    if not all(map(math.isfinite, results.facts.values())):
-        raise ValueError("a figure is not a number")
-    if results.plan.baseline not in names or results.plan.rounds < 1 or results.plan.margin < 0:
-        raise ValueError("a malformed plan")
+def _table(name: str, rows: Any, impls: set[str]) -> dict[Key, Any]:
+    table = {}
+    for number, row in enumerate(_read(list[Any], rows, name)):
+        path = f"{name}[{number}]"
+        kinds = [type(part) for part in (*row[:5], *row[6:])] if type(row) is list else []
+        if kinds[:5] != [str, str, str, int, str] or kinds[5:] not in ([], [int]) or len(row) < 6:
+            refuse(path, "[impl, workload, mode, size, metric, value]", row)
+        key, value = Key(*row[:5], *row[6:]), _read(_TABLES[name], row[5], f"{path}[5]")
+        if key.impl not in impls:
+            raise Misfit(f"'{path}' is a figure for the unknown implementation {key.impl!r}")
+        if min(key.size, key.threads - 1) < 0:
+            refuse(path, "at a positive size and number of threads", row)
+        if name == "rounds" and min((v for v in value if v is not None), default=0) <= 0:
+            refuse(f"{path}[5]", "positive timings", value)
+        table[key] = value
+    return table
 
 
 def _parse(document: dict[str, Any]) -> Results:
-    machine, plan = document["machine"], document["plan"]
-    machine["caches"] = [Cache(**cache) for cache in machine["caches"]]
-    plan["stages"] = [Stage(**stage) for stage in plan["stages"]]
-    document["machine"], document["plan"] = Machine(**machine), Plan(**plan)
-    document["contenders"] = [
-        Contender(Declaration(**each.pop("declaration")), **each) for each in document["contenders"]
-    ]
-    for name in _TABLES:
-        document[name] = {_key(row): row[5] for row in document[name]}
-    results = Results(**document)
-    _validate(results)
+    tables = {name: document[name] for name in _TABLES if name in document}
+    results: Results = _read(Results, document | {name: {} for name in tables}, "")
+    _read(Records, document, "")
+    impls = {each.name for each in results.contenders}
+    for name, rows in tables.items():
+        setattr(results, name, _table(name, rows, impls))
+    plan = results.plan
+    for name, expected, fits in (
+        ("baseline", "one of the contenders", plan.baseline in impls),
+        ("rounds", "at least 1", plan.rounds >= 1),
+        ("margin", "at least 0", plan.margin >= 0),
+    ):
+        if not fits:
+            refuse(f"plan.{name}", expected, getattr(plan, name))
     return results
 
 
@@ -199,14 +247,12 @@ def load(path: Path) -> Results:
     if file.stat().st_size > MAX_BYTES:
         raise BadInput(f"{file} is larger than the limit of {MAX_BYTES >> 20} MiB")
     try:
-        document = json.loads(file.read_bytes())
-        version = document.pop("format")
+        document = _read(dict[str, Any], json.loads(file.read_bytes()), "the whole file")
+        version = _read(int, document.get("format"), "format")
         if version > FORMAT:
             raise BadInput(f"{file} has format {version}, newer than this handlebench's {FORMAT}")
         if version != FORMAT:
-            raise ValueError(f"there is no format {version}")
+            refuse("format", str(FORMAT), version)
         return _parse(document)
-    except KeyError as error:
-        raise BadInput(f"{file} is not a results file: it has no {error}") from None
-    except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{file} is damaged or not a results file: {error}") from None

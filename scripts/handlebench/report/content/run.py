@@ -17,9 +17,10 @@ class Case(NamedTuple):
     workload: str
     mode: str
     size: int
+    threads: int = 1
 
     def key(self, impl: str, metric: str = TIME) -> Key:
-        return Key(impl, *self, metric)
+        return Key(impl, self.workload, self.mode, self.size, metric, self.threads)
 
     @property
     def is_trace(self) -> bool:
@@ -27,7 +28,7 @@ class Case(NamedTuple):
 
 
 def case_of(key: Key) -> Case:
-    return Case(key.workload, key.mode, key.size)
+    return Case(key.workload, key.mode, key.size, key.threads)
 
 
 def spread(sizes: Sequence[int], most: int) -> list[int]:

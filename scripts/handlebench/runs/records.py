@@ -1,0 +1,173 @@
+"""The records that other programs contribute to results.json, as far as readers rely on them.
+
+They stay plain dictionaries, and may hold more keys. A key added later must be optional here.
+"""
+
+from typing import TypedDict
+
+
+class Compiler(TypedDict):
+    id: str
+    version: str
+    flags: str
+
+
+class _ToolchainExtras(TypedDict, total=False):
+    commit: str
+    build_type: str
+    link_flags: str
+    harness: str
+    cxx: Compiler | None
+
+
+class Toolchain(_ToolchainExtras):
+    version: str
+    c: Compiler
+
+
+class _CheckExtras(TypedDict, total=False):
+    cut_short: int
+    most_live: int
+    held_reuses: int
+
+
+class Check(_CheckExtras):
+    passed: bool
+    operations: int
+    programs: int
+    promises: dict[str, str]
+    horizon: str | None
+    first_alias: int | None
+    finding: str | None
+
+
+class Replay(TypedDict):
+    operations: int
+    added_lookups: int
+    redirected_lookups: int
+    added_destroys: int
+
+
+class _TraceExtras(TypedDict, total=False):
+    destroys: int
+    resolves: int
+    left_alive: int
+    lifetime_creates: dict[str, float] | None
+    replay: Replay
+    warnings: list[str]
+
+
+class Trace(_TraceExtras):
+    format: str
+    creates: int
+    peak_live: int
+
+
+class Moment(TypedDict):
+    seconds: float | None
+    basis: str
+
+
+class Readings(TypedDict):
+    live: int
+    capacity: int
+    max_lifetimes: int
+    spawns: int
+    reuses: int
+    slots: int
+    span: int
+    hottest_reuses: int
+    retired: int
+    horizon_at: int
+    repeat_at: int
+    retirement_at: int
+    full_at: int
+    bytes: int
+    peak_bytes: int
+    allocator_calls_after_open: int
+    hot_rate: float
+    typical_rate: float
+    span_growth: float
+    byte_growth: float
+    counts_up: bool
+
+
+class Outlook(TypedDict):
+    readings: Readings
+    alias: Moment
+    typical_alias: Moment
+    first_retirement: Moment
+    runs_out: Moment
+    retired_per_day: float
+    bytes_at_uptime: int | None
+
+
+class _WearOutcomes(TypedDict, total=False):
+    expected: Outlook
+    worst: Outlook
+    skipped: str
+    failed: str
+
+
+class Worn(_WearOutcomes):
+    name: str
+
+
+class Width(TypedDict):
+    order: str
+    bits: int
+    typical: float | None
+    expected: float | None
+    worst: float | None
+
+
+class Wear(TypedDict):
+    version: int
+    live: int
+    capacity: int
+    spawns_per_second: float
+    frame_rate: float
+    lifetime: str
+    uptime: float
+    generation_limit: int
+    implementations: list[Worn]
+    widths: list[Width]
+
+
+class Needs(TypedDict):
+    dead_handles_never_resolve: bool
+    several_pools: bool
+    no_allocation_after_startup: bool
+    max_handle_bytes: int | None
+    memory_budget: int | None
+
+
+class Scenario(TypedDict):
+    name: str
+    live: int
+    capacity: int
+    spawns_per_second: float
+    lookups_per_second: float
+    spawns_per_frame: int
+    lookups_per_frame: int
+    lifetime: str
+    payload_bytes: int
+    frame_rate: float
+    frame_budget_ms: float
+    uptime: float
+    trace: str | None
+    needs: Needs
+
+
+class Checked(TypedDict):
+    check: Check | None
+
+
+class Records(TypedDict):
+    """Where each record stands in the file."""
+
+    toolchain: Toolchain
+    contenders: list[Checked]
+    traces: dict[str, Trace]
+    wear: Wear | None
+    scenario: Scenario | None

@@ -2,17 +2,28 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
 
+const char *hnd_answer_path;
+
 void hnd_die(int exit_code, const char *format, ...) {
+    char cause[2 * PATH_MAX], path[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
-    fputs("handlebench: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    if (hnd_answer_path) {
+        snprintf(path, sizeof path, "%s.cause", hnd_answer_path);
+        FILE *file = fopen(path, "w");
+        if (file) {
+            fputs(cause, file);
+            fclose(file);
+        }
+    }
+    fprintf(stderr, "handlebench: %s\n", cause);
     exit(exit_code);
 }
 

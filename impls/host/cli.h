@@ -10,7 +10,10 @@ enum { HND_EXIT_OK, HND_EXIT_FINDING, HND_EXIT_BAD_INPUT, HND_EXIT_MISSING_TOOL 
 
 #define HND_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Prints one line on standard error and exits. */
+/* The value of --answer, or NULL. */
+extern const char *hnd_answer_path;
+
+/* Prints one line on standard error and exits. With --answer FILE it also goes to FILE.cause. */
 __attribute__((format(printf, 2, 3))) _Noreturn void hnd_die(int exit_code, const char *format,
                                                              ...);
 

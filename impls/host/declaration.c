@@ -10,11 +10,32 @@ static const char *const promise_names[] = {
     "takes-limit",  "fixed-capacity", "reuses-slots",   "uses-allocator", "destroy-never-allocates",
 };
 
-const char *hnd_promise_name(uint32_t promise) {
-    for (size_t bit = 0; bit < HND_COUNT_OF(promise_names); bit++)
-        if (promise == 1u << bit)
-            return promise_names[bit];
+#define NAME_OF(call) #call,
+static const char *const call_names[] = {HND_OPTIONAL_CALLS(NAME_OF)};
+
+/* How much of hnd_impl a plug-in has, by its ABI. */
+static const size_t abi_sizes[HND_ABI + 1] = {[1] = sizeof(hnd_impl)};
+
+static const char *bit_name(uint32_t bit, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (bit == 1u << i)
+            return names[i];
     return NULL;
+}
+
+const char *hnd_promise_name(uint32_t promise) {
+    return bit_name(promise, promise_names, HND_COUNT_OF(promise_names));
+}
+
+const char *hnd_call_name(uint32_t call) {
+    return bit_name(call, call_names, HND_COUNT_OF(call_names));
+}
+
+uint32_t hnd_calls_of(const hnd_impl *impl) {
+    uint32_t calls = 0, shift = 0;
+#define ADD_BIT(call) calls |= (uint32_t)(impl->call != NULL) << shift++;
+    HND_OPTIONAL_CALLS(ADD_BIT)
+    return calls;
 }
 
 const char *hnd_name_fault(const char *name) {
@@ -60,4 +81,13 @@ const char *hnd_declaration_fault(const hnd_impl *impl) {
         if (rules[i].applies)
             return rules[i].fault;
     return hnd_name_fault(impl->name);
+}
+
+const char *hnd_read_declaration(const hnd_impl *declared, hnd_impl *out) {
+    *out = (hnd_impl){0};
+    if (declared->abi == 0 || declared->abi > HND_ABI)
+        return declared->abi ? "its ABI is newer than this handlebench's"
+                             : "abi is 0: set it to HND_ABI";
+    memcpy(out, declared, abi_sizes[declared->abi]);
+    return hnd_declaration_fault(out);
 }

@@ -6,13 +6,30 @@
 
 enum { HND_MAX_NAME = 100 };
 
-/* "checks-owner" for HND_CHECKS_OWNER, and so on. NULL for a bit that is no promise. */
+/* The members of hnd_impl, for code that treats them alike. A new one is added here, once. */
+/* clang-format off */
+#define HND_NUMBER_FIELDS(X) \
+    X(handle_bytes) X(stale_horizon) X(max_lifetimes) X(spare_slots) X(max_slots) \
+    X(only_capacity) X(max_pools)
+#define HND_OPTIONAL_CALLS(X) \
+    X(count) X(list) X(clear) X(create_many) X(destroy_many) X(resolve_many)
+/* clang-format on */
+
+/* One bit for each optional call that `impl` has, in the order above. */
+uint32_t hnd_calls_of(const hnd_impl *impl);
+
+/* The name of one bit, such as "checks-owner" or "count". NULL past the last. */
 const char *hnd_promise_name(uint32_t promise);
+const char *hnd_call_name(uint32_t call);
 
 /* Why this cannot name an implementation, or NULL. */
 const char *hnd_name_fault(const char *name);
 
-/* Why a declaration of a known ABI cannot be used, or NULL. */
+/* Copies a declaration of any known ABI into today's struct, with zero for what that ABI lacks.
+   Returns why it cannot be used, or NULL. */
+const char *hnd_read_declaration(const hnd_impl *declared, hnd_impl *out);
+
+/* Why a declaration in today's struct cannot be used, or NULL. */
 const char *hnd_declaration_fault(const hnd_impl *impl);
 
 #endif

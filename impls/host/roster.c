@@ -75,7 +75,7 @@ static char *spec_of(const request *wanted, const hnd_impl *impl) {
 }
 
 static bool append(hnd_roster *roster, const request *wanted, const hnd_impl *impl, bool alone) {
-    hnd_entry entry = {.impl = impl};
+    hnd_entry entry = {0};
     if (*wanted->label && !alone)
         snprintf(entry.name, sizeof entry.name, "%s-%s", wanted->label, impl->name);
     else
@@ -94,6 +94,7 @@ static bool append(hnd_roster *roster, const request *wanted, const hnd_impl *im
     hnd_entry *entries = realloc(roster->entries, (roster->count + 1) * sizeof *entries);
     if (!entries)
         return refuse(roster, "out of memory");
+    entry.impl = memcpy(hnd_calloc_or_die(1, sizeof *impl), impl, sizeof *impl);
     entry.file = *wanted->file ? strdup(wanted->file) : NULL;
     entry.spec = spec_of(wanted, impl);
     entries[roster->count++] = entry;
@@ -101,14 +102,15 @@ static bool append(hnd_roster *roster, const request *wanted, const hnd_impl *im
     return true;
 }
 
-static bool validate(hnd_roster *roster, const char *file, size_t index, const hnd_impl *impl) {
-    if (impl->abi > HND_ABI)
+static bool read_declaration(hnd_roster *roster, const char *file, size_t index,
+                             const hnd_impl *declared, hnd_impl *impl) {
+    if (declared->abi > HND_ABI)
         return refuse(roster, "%s: its ABI %u is newer than this handlebench's ABI %u", file,
-                      (unsigned)impl->abi, HND_ABI);
-    const char *fault = impl->abi ? hnd_declaration_fault(impl) : "abi is 0: set it to HND_ABI";
+                      (unsigned)declared->abi, HND_ABI);
+    const char *fault = hnd_read_declaration(declared, impl);
     if (!fault)
         return true;
-    if (impl->abi && !hnd_name_fault(impl->name))
+    if (!hnd_name_fault(impl->name))
         return refuse(roster, "%s: '%s': %s", file, impl->name, fault);
     return refuse(roster, "%s: implementation %zu: %s", file, index, fault);
 }
@@ -136,11 +138,11 @@ static bool add_module(hnd_roster *roster, const request *wanted) {
 
     size_t before = roster->count;
     for (size_t index = 0; index < total; index++) {
-        const hnd_impl *impl = plugin(index);
-        if (!validate(roster, wanted->file, index, impl))
+        hnd_impl impl;
+        if (!read_declaration(roster, wanted->file, index, plugin(index), &impl))
             return false;
-        bool picked = !wanted->pick || strcmp(wanted->pick, impl->name) == 0;
-        if (picked && !append(roster, wanted, impl, total == 1))
+        bool picked = !wanted->pick || strcmp(wanted->pick, impl.name) == 0;
+        if (picked && !append(roster, wanted, &impl, total == 1))
             return false;
     }
     return roster->count > before ||
@@ -179,6 +181,7 @@ void hnd_roster_add_or_die(hnd_roster *roster, const char *spec) {
 
 void hnd_roster_free(hnd_roster *roster) {
     for (size_t i = 0; i < roster->count; i++) {
+        free((void *)roster->entries[i].impl);
         free(roster->entries[i].file);
         free(roster->entries[i].spec);
     }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 typedef struct {
+    /* The roster's own copy, in today's struct whatever the plug-in's ABI. */
     const hnd_impl *impl;
     char name[2 * HND_MAX_NAME + 2];
     /* The module that it came from, or NULL when it is linked into this program. */

@@ -22,7 +22,7 @@ static void built_ins_load_by_name_and_label(void **state) {
     assert_true(hnd_roster_add(&roster, "again=bitmap"));
     assert_int_equal(roster.count, 2);
     assert_string_equal(roster.entries[1].name, "again");
-    assert_ptr_equal(roster.entries[1].impl, hnd_find("bitmap"));
+    assert_ptr_equal(roster.entries[1].impl->open, hnd_find("bitmap")->open);
     assert_null(roster.entries[1].file);
     assert_false(hnd_roster_add(&roster, "again=ids"));
     assert_non_null(strstr(roster.error, "clashes with an earlier one"));
@@ -51,7 +51,7 @@ static void a_spec_loads_the_same_entry_again(void **state) {
         assert_true(hnd_roster_add(&again, roster.entries[i].spec));
         assert_int_equal(again.count, 1);
         assert_string_equal(again.entries[0].name, roster.entries[i].name);
-        assert_ptr_equal(again.entries[0].impl, roster.entries[i].impl);
+        assert_ptr_equal(again.entries[0].impl->name, roster.entries[i].impl->name);
         hnd_roster_free(&again);
     }
     hnd_roster_free(&roster);

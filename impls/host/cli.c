@@ -10,20 +10,20 @@
 const char *hnd_answer_path;
 
 void hnd_die(int exit_code, const char *format, ...) {
-    char cause[2 * PATH_MAX], path[PATH_MAX];
+    char path[PATH_MAX];
+    FILE *cause = NULL;
+    if (hnd_answer_path && snprintf(path, sizeof path, "%s.cause", hnd_answer_path) < PATH_MAX)
+        cause = fopen(path, "w");
+    if (!cause)
+        fputs("handlebench: ", stderr);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    vfprintf(cause ? cause : stderr, format, arguments);
     va_end(arguments);
-    if (hnd_answer_path) {
-        snprintf(path, sizeof path, "%s.cause", hnd_answer_path);
-        FILE *file = fopen(path, "w");
-        if (file) {
-            fputs(cause, file);
-            fclose(file);
-        }
-    }
-    fprintf(stderr, "handlebench: %s\n", cause);
+    if (cause)
+        fclose(cause);
+    else
+        fputc('\n', stderr);
     exit(exit_code);
 }
 

@@ -13,7 +13,7 @@ enum { HND_EXIT_OK, HND_EXIT_FINDING, HND_EXIT_BAD_INPUT, HND_EXIT_MISSING_TOOL 
 /* The value of --answer, or NULL. */
 extern const char *hnd_answer_path;
 
-/* Prints one line on standard error and exits. With --answer FILE it also goes to FILE.cause. */
+/* Exits, with one line on standard error or, under --answer FILE, in FILE.cause. */
 __attribute__((format(printf, 2, 3))) _Noreturn void hnd_die(int exit_code, const char *format,
                                                              ...);
 

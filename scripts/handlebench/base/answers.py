@@ -16,7 +16,7 @@ def answer_of(
     *,
     timeout: float | None = None,
     env: Mapping[str, str] | None = None,
-) -> Any:  # noqa: ANN401
+) -> Any:
     """Raises the failure that the program named. Any other bad end is the plug-in's: a Finding."""
     with tempfile.TemporaryDirectory(prefix="handlebench-") as folder:
         answer, cause = Path(folder, "answer"), Path(folder, "answer.cause")

@@ -18,7 +18,11 @@ def _symbols(module: bytes) -> list[tuple[str, str, int]]:
         file = ELFFile(io.BytesIO(module))
         info = 4 if file.elfclass == 64 else 12
         return [
-            (each.name, each["st_info"]["bind"], table["sh_offset"] + i * table["sh_entsize"] + info)
+            (
+                each.name,
+                each["st_info"]["bind"],
+                table["sh_offset"] + i * table["sh_entsize"] + info,
+            )
             for table in file.iter_sections()
             if table["sh_type"] == "SHT_DYNSYM"
             for i, each in enumerate(table.iter_symbols())

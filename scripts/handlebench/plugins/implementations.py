@@ -1,14 +1,14 @@
 """Turns --impl and its build options into implementations that the C programs can load."""
 
 import argparse
-import json
 import shlex
-import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
-from handlebench.base import paths, processes, terminal
+from handlebench.base import paths, terminal
+from handlebench.base.answers import answer_of
 from handlebench.base.errors import BadInput, Failure, Finding
 from handlebench.plugins import elf, modules, requests
 
@@ -33,6 +33,11 @@ class Declaration:
     max_pools: int
     promises: list[str]
     calls: list[str]
+
+    @classmethod
+    def from_json(cls, entry: dict[str, Any]) -> "Declaration":
+        """From a C program's answer, in which the largest numbers are strings."""
+        return cls(*(int(entry[f.name]) if f.type is int else entry[f.name] for f in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -95,23 +100,10 @@ def describe(specs: Sequence[str], program: str = "hnd-list") -> list[Implementa
     command = [str(paths.program(program)), *(w for spec in specs for w in ("--impl", spec))]
     try:
         # What a plug-in leaks is for the checker to report.
-        done = processes.capture(
-            command, timeout=_LOAD_SECONDS, env={"ASAN_OPTIONS": "detect_leaks=0"}
-        )
-    except subprocess.TimeoutExpired:
-        raise Finding(f"hung for {_LOAD_SECONDS:g} s while loading") from None
-    if done.returncode == BadInput.exit_code and "handlebench: " in done.stderr:
-        raise BadInput(done.stderr.rpartition("handlebench: ")[2].strip())
-    # A plug-in may print too, and may exit with any code.
-    answers = [line for line in done.stdout.split("\n") if line.startswith(('[{"name": ', "[]"))]
-    if done.returncode or not answers:
-        raise Finding(f"failed while loading: {processes.why_it_failed(done)}")
-    return [
-        Implementation(
-            spec=entry.pop("spec"), file=entry.pop("file"), declaration=Declaration(**entry)
-        )
-        for entry in json.loads(answers[-1])
-    ]
+        entries = answer_of(command, timeout=_LOAD_SECONDS, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    except Finding as finding:
+        raise Finding(f"failed while loading: {finding}") from None
+    return [Implementation(Declaration.from_json(e), e["spec"], e["file"]) for e in entries]
 
 
 class _Loader:
@@ -162,7 +154,7 @@ def resolve(
 ) -> list[Implementation]:
     """What the user asked for, built for one flavour; else `defaults`, or else every built-in.
 
-    A plug-in that crashes or hangs while it loads is reported and costs only its own place."""
+    A plug-in that crashes or hangs while it loads is reported and left out."""
     wanted = requests.from_arguments(arguments)
     if not wanted:
         return describe(defaults)

@@ -2,17 +2,28 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
 
+const char *hnd_answer_path;
+
 void hnd_die(int exit_code, const char *format, ...) {
+    char path[PATH_MAX];
+    FILE *cause = NULL;
+    if (hnd_answer_path && snprintf(path, sizeof path, "%s.cause", hnd_answer_path) < PATH_MAX)
+        cause = fopen(path, "w");
+    if (!cause)
+        fputs("handlebench: ", stderr);
     va_list arguments;
     va_start(arguments, format);
-    fputs("handlebench: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vfprintf(cause ? cause : stderr, format, arguments);
     va_end(arguments);
+    if (cause)
+        fclose(cause);
+    else
+        fputc('\n', stderr);
     exit(exit_code);
 }
 

@@ -46,5 +46,6 @@ json_t *hnd_json_declaration(const char *name, const hnd_impl *impl) {
     HND_NUMBER_FIELDS(ADD_NUMBER)
     json_object_set_new(json, "promises", names_of(impl->promises, hnd_promise_name));
     json_object_set_new(json, "calls", names_of(hnd_calls_of(impl), hnd_call_name));
+    json_object_set_new(json, "overlaps", names_of(impl->overlaps, hnd_overlap_name));
     return json;
 }

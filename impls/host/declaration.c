@@ -6,15 +6,27 @@
 #include <string.h>
 
 static const char *const promise_names[] = {
-    "checks-owner", "checks-destroy", "rejects-forged", "zero-is-empty",  "clear-kills",
-    "takes-limit",  "fixed-capacity", "reuses-slots",   "uses-allocator", "destroy-never-allocates",
+    "checks-owner",      "checks-destroy",
+    "rejects-forged",    "zero-is-empty",
+    "clear-kills",       "takes-limit",
+    "fixed-capacity",    "reuses-slots",
+    "uses-allocator",    "destroy-never-allocates",
+    "checks-open-owner", "deterministic",
+    "bounded-memory",    "constant-work",
+    "race-free",
+};
+
+static const char *const overlap_names[] = {
+    "resolve-with-resolve", "resolve-with-create", "resolve-with-destroy",
+    "create-with-create",   "create-with-destroy", "destroy-with-destroy",
 };
 
 #define NAME_OF(call) #call,
 static const char *const call_names[] = {HND_OPTIONAL_CALLS(NAME_OF)};
 
 /* How much of hnd_impl a plug-in has, by its ABI. */
-static const size_t abi_sizes[HND_ABI + 1] = {[1] = sizeof(hnd_impl)};
+static const size_t abi_sizes[HND_ABI + 1] = {
+    [1] = offsetof(hnd_impl, min_capacity), [2] = sizeof(hnd_impl)};
 
 static const char *bit_name(uint32_t bit, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -25,6 +37,10 @@ static const char *bit_name(uint32_t bit, const char *const *names, size_t count
 
 const char *hnd_promise_name(uint32_t promise) {
     return bit_name(promise, promise_names, HND_COUNT_OF(promise_names));
+}
+
+const char *hnd_overlap_name(uint32_t overlap) {
+    return bit_name(overlap, overlap_names, HND_COUNT_OF(overlap_names));
 }
 
 const char *hnd_call_name(uint32_t call) {
@@ -51,6 +67,7 @@ const char *hnd_name_fault(const char *name) {
 
 const char *hnd_declaration_fault(const hnd_impl *impl) {
     uint32_t promises = impl->promises;
+    bool has_horizon = impl->stale_horizon || impl->create_horizon;
     const struct {
         bool applies;
         const char *fault;
@@ -60,13 +77,14 @@ const char *hnd_declaration_fault(const hnd_impl *impl) {
         {!impl->create, "the required call 'create' is null"},
         {!impl->destroy, "the required call 'destroy' is null"},
         {!impl->resolve, "the required call 'resolve' is null"},
-        {impl->handle_bytes != 4 && impl->handle_bytes != 8 && impl->handle_bytes != 16,
-         "handle_bytes must be 4, 8 or 16"},
+        {impl->handle_bytes != 2 && impl->handle_bytes != 4 && impl->handle_bytes != 8 &&
+             impl->handle_bytes != 16,
+         "handle_bytes must be 2, 4, 8 or 16"},
         {promises >> HND_COUNT_OF(promise_names) != 0, "promises holds an unknown bit"},
-        {(promises & HND_CHECKS_DESTROY) && !impl->stale_horizon,
+        {(promises & HND_CHECKS_DESTROY) && !has_horizon,
          "HND_CHECKS_DESTROY contradicts a stale_horizon of 0, under which dead handles are "
          "never asked"},
-        {(promises & HND_REJECTS_FORGED) && !impl->stale_horizon,
+        {(promises & HND_REJECTS_FORGED) && !has_horizon,
          "HND_REJECTS_FORGED contradicts a stale_horizon of 0, under which dead handles are "
          "never asked"},
         {(promises & HND_TAKES_LIMIT) && !impl->max_lifetimes,
@@ -76,6 +94,13 @@ const char *hnd_declaration_fault(const hnd_impl *impl) {
         {impl->max_slots && impl->only_capacity > impl->max_slots &&
              (promises & HND_FIXED_CAPACITY),
          "only_capacity contradicts a smaller max_slots"},
+        {impl->only_capacity && impl->min_capacity > impl->only_capacity,
+         "min_capacity contradicts a smaller only_capacity"},
+        {impl->max_slots && impl->min_capacity > impl->max_slots && (promises & HND_FIXED_CAPACITY),
+         "min_capacity contradicts a smaller max_slots"},
+        {impl->overlaps > HND_ANY_OVERLAP, "overlaps holds an unknown bit"},
+        {!impl->snapshot != !impl->restore || !impl->snapshot != !impl->discard,
+         "snapshot, restore and discard go together: give all three or none"},
     };
     for (size_t i = 0; i < HND_COUNT_OF(rules); i++)
         if (rules[i].applies)

@@ -10,9 +10,10 @@ enum { HND_MAX_NAME = 100 };
 /* clang-format off */
 #define HND_NUMBER_FIELDS(X) \
     X(handle_bytes) X(stale_horizon) X(max_lifetimes) X(spare_slots) X(max_slots) \
-    X(only_capacity) X(max_pools)
+    X(only_capacity) X(max_pools) X(min_capacity) X(create_horizon) X(cached_slots)
 #define HND_OPTIONAL_CALLS(X) \
-    X(count) X(list) X(clear) X(create_many) X(destroy_many) X(resolve_many)
+    X(count) X(list) X(clear) X(create_many) X(destroy_many) X(resolve_many) \
+    X(snapshot) X(restore) X(discard) X(create_at) X(maintain)
 /* clang-format on */
 
 /* One bit for each optional call that `impl` has, in the order above. */
@@ -20,6 +21,7 @@ uint32_t hnd_calls_of(const hnd_impl *impl);
 
 /* The name of one bit, such as "checks-owner" or "count". NULL past the last. */
 const char *hnd_promise_name(uint32_t promise);
+const char *hnd_overlap_name(uint32_t overlap);
 const char *hnd_call_name(uint32_t call);
 
 /* Why this cannot name an implementation, or NULL. */

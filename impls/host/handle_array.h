@@ -9,6 +9,8 @@ static inline hnd_handle hnd_array_get(const void *array, uint32_t handle_bytes,
         return (hnd_handle){((const uint32_t *)array)[index], 0};
     if (handle_bytes == 8)
         return (hnd_handle){((const uint64_t *)array)[index], 0};
+    if (handle_bytes == 2)
+        return (hnd_handle){((const uint16_t *)array)[index], 0};
     return ((const hnd_handle *)array)[index];
 }
 
@@ -18,6 +20,8 @@ static inline void hnd_array_put(void *array, uint32_t handle_bytes, size_t inde
         ((uint32_t *)array)[index] = (uint32_t)handle.lo;
     else if (handle_bytes == 8)
         ((uint64_t *)array)[index] = handle.lo;
+    else if (handle_bytes == 2)
+        ((uint16_t *)array)[index] = (uint16_t)handle.lo;
     else
         ((hnd_handle *)array)[index] = handle;
 }

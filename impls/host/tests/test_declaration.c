@@ -62,13 +62,29 @@ static void contradictions_are_named(void **state) {
     ASSERT_FAULT((impl.max_lifetimes = 9, impl.clear = impl.close), "HND_CLEAR_KILLS");
     ASSERT_FAULT((impl.promises = HND_FIXED_CAPACITY, impl.only_capacity = 9, impl.max_slots = 8),
                  "only_capacity");
+    ASSERT_FAULT((impl.only_capacity = 8, impl.min_capacity = 9), "min_capacity");
+    ASSERT_FAULT(impl.overlaps = 64, "overlaps");
+    ASSERT_FAULT(impl.discard = impl.close, "all three or none");
+}
+
+static void an_older_declaration_is_read_only_to_its_end(void **state) {
+    (void)state;
+    hnd_impl declared = bare(), copy;
+    size_t end = offsetof(hnd_impl, resolve_many) + sizeof declared.resolve_many;
+    memset((char *)&declared + end, 0xff, sizeof declared - end);
+    declared.abi = 1;
+    assert_null(hnd_read_declaration(&declared, &copy));
+    assert_ptr_equal(copy.resolve, declared.resolve);
+    assert_int_equal(copy.min_capacity + copy.overlaps + hnd_calls_of(&copy), 0);
 }
 
 static void every_promise_has_a_name(void **state) {
     (void)state;
     assert_string_equal(hnd_promise_name(HND_CHECKS_OWNER), "checks-owner");
     assert_string_equal(hnd_promise_name(HND_DESTROY_NEVER_ALLOCATES), "destroy-never-allocates");
-    assert_null(hnd_promise_name(HND_DESTROY_NEVER_ALLOCATES << 1));
+    assert_null(hnd_promise_name(HND_RACE_FREE << 1));
+    assert_string_equal(hnd_promise_name(HND_RACE_FREE), "race-free");
+    assert_string_equal(hnd_overlap_name(HND_DESTROY_WITH_DESTROY), "destroy-with-destroy");
     assert_null(hnd_promise_name(HND_CHECKS_OWNER | HND_CHECKS_DESTROY));
 }
 
@@ -77,6 +93,7 @@ int main(void) {
         cmocka_unit_test(sound_declarations_pass),
         cmocka_unit_test(missing_parts_are_named),
         cmocka_unit_test(contradictions_are_named),
+        cmocka_unit_test(an_older_declaration_is_read_only_to_its_end),
         cmocka_unit_test(every_promise_has_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -55,11 +55,11 @@ static void a_shuffle_puts_any_item_anywhere(void **state) {
 static void arrays_hold_handles_at_their_own_width(void **state) {
     (void)state;
     const hnd_handle ones = {UINT64_MAX, UINT64_MAX};
-    for (uint32_t bytes = 4; bytes <= 16; bytes *= 2) {
+    for (uint32_t bytes = 2; bytes <= 16; bytes *= 2) {
         hnd_handle array[3] = {{0}};
         hnd_array_put(array, bytes, 1, ones);
         hnd_handle got = hnd_array_get(array, bytes, 1);
-        assert_true(got.lo == (bytes == 4 ? UINT32_MAX : UINT64_MAX));
+        assert_true(got.lo == (bytes < 8 ? (UINT64_C(1) << 8 * bytes) - 1 : UINT64_MAX));
         assert_true(got.hi == (bytes == 16 ? UINT64_MAX : 0));
         assert_true(hnd_array_get(array, bytes, 0).lo == 0 &&
                     hnd_array_get(array, bytes, 2).lo == 0);

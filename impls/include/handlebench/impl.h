@@ -2,7 +2,8 @@
  *
  * A pool issues handles and stores no user data. A live handle resolves to its slot: the index at
  * which the caller keeps that object's data. Live objects have different slots, fixed for life. A
- * slot is an address, never an identity. One thread uses a pool at a time.
+ * slot is an address, never an identity. One thread uses a pool at a time, unless it declares
+ * `overlaps`. "The same config" below means equal capacity, owner and generation_limit.
  *
  * This header stands alone, in C11 and in C++, and a plug-in links no library.
  */
@@ -16,7 +17,7 @@
 extern "C" {
 #endif
 
-#define HND_ABI 1u
+#define HND_ABI 2u
 #define HND_NO_SLOT UINT32_MAX
 #define HND_FOREVER UINT64_MAX
 
@@ -25,7 +26,14 @@ typedef struct {
     uint64_t lo, hi;
 } hnd_handle;
 
-typedef enum { HND_OK, HND_FULL, HND_NO_MEMORY, HND_NOT_ALIVE, HND_BAD_CONFIG } hnd_status;
+typedef enum {
+    HND_OK,
+    HND_FULL,
+    HND_NO_MEMORY,
+    HND_NOT_ALIVE,
+    HND_BAD_CONFIG,
+    HND_TAKEN
+} hnd_status;
 
 typedef struct {
     /* Allocates (block NULL), resizes, or frees (new_size 0). Aligned as malloc, not zeroed.
@@ -65,7 +73,31 @@ enum {
     HND_REUSES_SLOTS = 1 << 7,
     /* All memory comes from the config's allocator. A failure changes and leaks nothing. */
     HND_USES_ALLOCATOR = 1 << 8,
-    HND_DESTROY_NEVER_ALLOCATES = 1 << 9
+    HND_DESTROY_NEVER_ALLOCATES = 1 << 9,
+    /* A handle of another pool that is still open never resolves. */
+    HND_CHECKS_OPEN_OWNER = 1 << 10,
+    /* The same config and calls give the same handles and slots: in any process, whatever memory
+       held before, and after a restore. */
+    HND_DETERMINISTIC = 1 << 11,
+    /* Bytes follow the capacity or the peak of live + retired, not the number of creates. */
+    HND_BOUNDED_MEMORY = 1 << 12,
+    /* The amortised work of create, destroy and resolve grows at most with the logarithm of the
+       live count. */
+    HND_CONSTANT_WORK = 1 << 13,
+    /* Overlapping calls have no data race, by C11, on the pool's own memory. */
+    HND_RACE_FREE = 1 << 14
+};
+
+/* Which calls on one pool may overlap. A batch call counts as its single calls and is not atomic.
+   No other call overlaps any. */
+enum {
+    HND_RESOLVE_WITH_RESOLVE = 1 << 0,
+    HND_RESOLVE_WITH_CREATE = 1 << 1,
+    HND_RESOLVE_WITH_DESTROY = 1 << 2,
+    HND_CREATE_WITH_CREATE = 1 << 3,
+    HND_CREATE_WITH_DESTROY = 1 << 4,
+    HND_DESTROY_WITH_DESTROY = 1 << 5,
+    HND_ANY_OVERLAP = 63
 };
 
 /* A field left zero promises nothing and limits nothing. */
@@ -74,7 +106,7 @@ typedef struct {
     uint32_t abi;
     const char *name;
     const char *summary;
-    /* 4, 8 or 16. */
+    /* 2, 4, 8 or 16. */
     uint32_t handle_bytes;
     uint32_t promises;
     /* A dead handle does not resolve while its slot has been reissued fewer times than this; later
@@ -101,8 +133,8 @@ typedef struct {
     /* The slot, or HND_NO_SLOT. */
     uint32_t (*resolve)(const void *pool, hnd_handle handle);
 
-    /* Optional from here on. Arrays hold uint32_t, uint64_t or hnd_handle, by handle_bytes.
-       A batch call means the single calls in order. */
+    /* Optional from here on. Arrays hold uint16_t, uint32_t, uint64_t or hnd_handle, by
+       handle_bytes. A batch call means the single calls in order. */
     size_t (*count)(const void *pool);
     /* Writes min(room, live) handles, in any order, and returns how many. */
     size_t (*list)(const void *pool, void *handles, size_t room);
@@ -112,6 +144,33 @@ typedef struct {
     /* Returns how many were alive. */
     size_t (*destroy_many)(void *pool, const void *handles, size_t n);
     void (*resolve_many)(const void *pool, const void *handles, uint32_t *slots, size_t n);
+
+    /* ABI 2 from here on. The smallest capacity that open accepts. */
+    uint32_t min_capacity;
+    /* For one counter in the whole pool: a dead handle does not resolve before the pool has made
+       this many objects after that one. */
+    uint64_t create_horizon;
+    /* HND_RESOLVE_WITH_RESOLVE and the like. */
+    uint32_t overlaps;
+    /* Free slots that each running thread may keep from the others. */
+    uint32_t cached_slots;
+
+    /* All three or none. A snapshot is opaque, so a copy constructor or a serialiser will do.
+       `allocator` outlives it. */
+    hnd_status (*snapshot)(const void *pool, const hnd_allocator *allocator, void **out);
+    /* Takes any snapshot of this pool, any number of times. What was alive then is alive, in the
+       same slots, and what was dead or retired still is. Handles issued since count as forged, and
+       may be issued again. Allocates only where create may, and a failure changes nothing. */
+    hnd_status (*restore)(void *pool, const void *snapshot);
+    void (*discard)(void *snapshot);
+    /* Makes alive a handle that another pool of the same config issued. They arrive in any order,
+       until this pool first creates one of its own. HND_TAKEN, with no change, if the handle is
+       alive; also allowed while an object that had its slot in the other pool is alive here. The
+       object is then like any other, and the slots that were skipped are not lost. */
+    hnd_status (*create_at)(void *pool, hnd_handle handle);
+    /* Anything that must change nothing that a caller can see: shrink, reserve, compact, or a trip
+       through a serialiser. `choice` is arbitrary, so that one adapter can offer several. */
+    void (*maintain)(void *pool, uint32_t choice);
 } hnd_impl;
 
 /* A plug-in's one export: its implementations by index, then NULL. */

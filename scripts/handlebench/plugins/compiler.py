@@ -1,13 +1,11 @@
 """Compiles and links a recipe for one flavour."""
 
 import json
-import os
 import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
-from handlebench.base import paths, terminal, toolchain
+from handlebench.base import paths, processes, terminal, toolchain
 from handlebench.base.errors import MissingTool
 from handlebench.plugins import recipes, store
 
@@ -27,9 +25,11 @@ def _compiler(flavour: str, language: str) -> list[str]:
         if not built_with[language]:
             raise MissingTool("a C++ plug-in needs a handlebench built with a C++ compiler (g++)")
         return [_find(built_with[language]["path"]), *shlex.split(built_with[language]["flags"])]
-    if flavour not in built_with["flavours"]:
-        raise MissingTool(f"the {flavour} build needs {_NEEDED[flavour]} and its runtimes")
-    driver = Path(built_with["flavours"][flavour])
+    # A flavour that has no programs of its own uses the sanitized programs' clang.
+    owner = flavour if flavour in _NEEDED else "sanitize"
+    if owner not in built_with["flavours"]:
+        raise MissingTool(f"the {flavour} build needs {_NEEDED[owner]} and its runtimes")
+    driver = Path(built_with["flavours"][owner])
     if language == "cxx":
         stem = "afl-clang-fast" if flavour == "afl" else "clang"
         driver = driver.with_name(driver.name.replace(stem, f"{stem}++", 1))
@@ -37,49 +37,62 @@ def _compiler(flavour: str, language: str) -> list[str]:
     return [_find(str(driver)), *flags, "-fPIC", "-fvisibility=hidden", _STANDARDS[language]]
 
 
-def _run(command: list[str], what: str) -> subprocess.CompletedProcess[bytes]:
-    environment = {**os.environ, "AFL_QUIET": "1"}
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, check=False
-    )
-    if done.returncode:
-        terminal.say(shlex.join(command))
-        terminal.say(done.stderr.decode(errors="replace").rstrip())
-        raise MissingTool(f"cannot {what}")
-    return done
-
-
-def _object(source: Path, recipe: recipes.Recipe, flavour: str, scratch: Path) -> Path:
+def command(source: Path, recipe: recipes.Recipe, flavour: str) -> list[str]:
+    """The command that compiles one source, without -c and -o."""
     language = recipes.language_of(source) or "c"
-    command = [*_compiler(flavour, language), *recipe.compile_flags[language]]
-    command += [f"-I{paths.INCLUDE}", str(source)]
-    what = f"compile {source}"
-    # The preprocessor's output stands for every header, even one that newly hides another.
-    text = _run([*command, "-E", "-dD"], what).stdout
-    binary = Path(command[0]).stat()
-    setting = [*command, str(Path.cwd()), binary.st_size, binary.st_mtime_ns]
-    path = store.entry(source.stem, ".o", text, json.dumps(setting).encode())
-    if not store.reuse(path):
-        terminal.say(f"compiling {source.name} ({flavour})")
-        warnings = _run([*command, "-c", "-o", str(scratch / path.name)], what).stderr
-        if warnings and flavour == "timed":
-            terminal.say(warnings.decode(errors="replace").rstrip())
-        (scratch / path.name).replace(path)
-    return path
+    flags = recipe.compile_flags[language]
+    return [*_compiler(flavour, language), *flags, f"-I{paths.INCLUDE}", str(source)]
 
 
-def build(recipe: recipes.Recipe, flavour: str) -> bytes:
-    """The module. Linking is cheap and is done every time, so a changed library always counts."""
-    uses_cxx = any(recipes.language_of(source) == "cxx" for source in recipe.sources)
-    with store.scratch() as folder:
-        scratch = Path(folder)
-        objects = [str(_object(source, recipe, flavour, scratch)) for source in recipe.sources]
+class _Build:
+    def __init__(self, flavour: str, scratch: Path, quiet: bool) -> None:
+        self._flavour = flavour
+        self._scratch = scratch
+        self._quiet = quiet
+
+    def _run(self, words: processes.Command, what: str) -> processes.Completed:
+        done = processes.capture(words, env={"AFL_QUIET": "1"})
+        if done.returncode and self._quiet:
+            raise MissingTool(f"cannot {what}: {done.stderr.strip()}")
+        if done.returncode:
+            terminal.say(f"{shlex.join(map(str, words))}\n{done.stderr.rstrip()}")
+            raise MissingTool(f"cannot {what}")
+        return done
+
+    def compile(self, source: Path, recipe: recipes.Recipe) -> Path:
+        words = command(source, recipe, self._flavour)
+        output = self._scratch / "output"
+        # The preprocessor's output stands for every header, even one that newly hides another.
+        self._run([*words, "-E", "-dD", "-o", output], f"compile {source}")
+        binary = Path(words[0]).stat()
+        setting = [*words, str(Path.cwd()), binary.st_size, binary.st_mtime_ns]
+        path = store.entry(source.stem, ".o", output.read_bytes(), json.dumps(setting).encode())
+        if not store.reuse(path):
+            if not self._quiet:
+                terminal.say(f"compiling {source.name} ({self._flavour})")
+            warnings = self._run([*words, "-c", "-o", output], f"compile {source}").stderr
+            if warnings and self._flavour == "timed" and not self._quiet:
+                terminal.say(warnings.rstrip())
+            output.replace(path)
+        return path
+
+    def link(self, recipe: recipes.Recipe) -> bytes:
+        objects = [self.compile(source, recipe) for source in recipe.sources]
+        uses_cxx = any(recipes.language_of(source) == "cxx" for source in recipe.sources)
         # With one export, two builds of the same class in one process share no statics.
-        exports = scratch / "exports.map"
+        exports, module = self._scratch / "exports.map", self._scratch / "module.so"
         exports.write_text("{ global: hnd_plugin*; local: *; };\n", encoding="ascii")
-        command = [*_compiler(flavour, "cxx" if uses_cxx else "c"), "-shared", *objects]
-        command += ["-Xlinker", f"--version-script={exports}", "-o", str(scratch / "module.so")]
-        if flavour == "timed":
-            command += ["-Wl,-z,defs", *shlex.split(toolchain.recorded()["link_flags"])]
-        _run([*command, *recipe.link_flags, "-lm"], f"link {recipe.sources[0]}")
-        return (scratch / "module.so").read_bytes()
+        words = [*_compiler(self._flavour, "cxx" if uses_cxx else "c"), "-shared"]
+        words += [*map(str, objects), "-Xlinker", f"--version-script={exports}", "-o", str(module)]
+        if self._flavour == "timed":
+            words += ["-Wl,-z,defs", *shlex.split(toolchain.recorded()["link_flags"])]
+        self._run([*words, *recipe.link_flags, "-lm"], f"link {recipe.sources[0]}")
+        return module.read_bytes()
+
+
+def build(recipe: recipes.Recipe, flavour: str, *, quiet: bool = False) -> bytes:
+    """The module. Linking is cheap and is done every time, so a changed library always counts.
+
+    When `quiet` it prints nothing, and a failure holds the compiler's message."""
+    with store.scratch() as folder:
+        return _Build(flavour, Path(folder), quiet).link(recipe)

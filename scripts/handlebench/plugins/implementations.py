@@ -3,7 +3,7 @@
 import argparse
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from handlebench.base import paths, terminal
 from handlebench.base.answers import answer_of
 from handlebench.base.errors import BadInput, Failure, Finding
 from handlebench.plugins import elf, modules, requests
+from handlebench.plugins.recipes import Recipe
 
 HND_FOREVER = (1 << 64) - 1
 _FLAG_OPTIONS = ("--cflags", "--ldflags")
@@ -33,6 +34,10 @@ class Declaration:
     max_pools: int
     promises: list[str]
     calls: list[str]
+    min_capacity: int = 0
+    create_horizon: int = 0
+    cached_slots: int = 0
+    overlaps: list[str] = field(default_factory=list)
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "Declaration":
@@ -49,6 +54,12 @@ class Implementation:
     """Its module in the timed flavour."""
     flags: str = ""
     """The user's own compile and link flags."""
+    recipe: Recipe | None = field(default=None, compare=False)
+    """How to build it again. None for a name, a crate, or a module without a CMake recipe."""
+    prebuilt: bool = False
+    """Whether `file` is the user's own module."""
+    unsanitized: list[str] = field(default_factory=list, compare=False)
+    """The code in it that the sanitizers cannot see, in a flavour that has them."""
 
     @property
     def name(self) -> str:
@@ -137,7 +148,11 @@ class _Loader:
             used = self._modules[self._flavour].get(request, file)
         return [
             replace(
-                one, spec=one.spec.replace(one.file, str(used.resolve()), 1), flags=request.flags
+                one,
+                spec=one.spec.replace(one.file, str(used.resolve()), 1),
+                flags=request.flags,
+                recipe=request.recipe,
+                prebuilt=not request.is_source,
             )
             for one in found
         ]

@@ -1,43 +1,20 @@
 #include "trace/lines.h"
 
-#include <string.h>
+#include "host/text.h"
 
-/* Surrogates are converted one by one: IDs are only compared, so they need only stay distinct. */
-static void convert_utf16(hnd_lines *lines) {
-    unsigned char units[HND_LINES_CHUNK];
-    size_t size = lines->end;
-    memcpy(units, lines->chunk, size);
-    size_t high = lines->encoding == HND_TEXT_UTF16_LE;
-    unsigned char *out = lines->chunk;
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        unsigned unit = (unsigned)units[i + high] << 8 | units[i + 1 - high];
-        if (unit < 0x80) {
-            *out++ = (unsigned char)unit;
-            continue;
-        }
-        if (unit < 0x800) {
-            *out++ = (unsigned char)(0xc0 | unit >> 6);
-        } else {
-            *out++ = (unsigned char)(0xe0 | unit >> 12);
-            *out++ = (unsigned char)(0x80 | (unit >> 6 & 0x3f));
-        }
-        *out++ = (unsigned char)(0x80 | (unit & 0x3f));
-    }
-    lines->end = (size_t)(out - lines->chunk);
-}
+#include <string.h>
 
 static bool refill(hnd_lines *lines) {
     lines->at = 0;
     lines->end = lines->read(lines->source, lines->chunk, HND_LINES_CHUNK);
-    if (lines->encoding == HND_TEXT_UNSEEN) {
-        lines->encoding = HND_TEXT_BYTES;
-        if (lines->end >= 2 && memcmp(lines->chunk, "\xff\xfe", 2) == 0)
-            lines->encoding = HND_TEXT_UTF16_LE;
-        if (lines->end >= 2 && memcmp(lines->chunk, "\xfe\xff", 2) == 0)
-            lines->encoding = HND_TEXT_UTF16_BE;
+    if (!lines->started)
+        lines->encoding = hnd_marked_encoding(lines->chunk, lines->end);
+    lines->started = true;
+    if (lines->encoding) {
+        char units[HND_LINES_CHUNK];
+        memcpy(units, lines->chunk, lines->end);
+        lines->end = hnd_to_utf8(lines->encoding, units, lines->end, lines->chunk);
     }
-    if (lines->encoding != HND_TEXT_BYTES)
-        convert_utf16(lines);
     lines->chunk[lines->end] = '\0';
     return lines->end > 0;
 }
@@ -47,7 +24,7 @@ hnd_line_status hnd_lines_next(hnd_lines *lines) {
     lines->number++;
     lines->unterminated = true;
     while (lines->at < lines->end || refill(lines)) {
-        const char *start = (const char *)lines->chunk + lines->at;
+        const char *start = lines->chunk + lines->at;
         size_t run = strcspn(start, "\r\n");
         if (length + run > HND_TRACE_MAX_LINE)
             return HND_LINE_TOO_LONG;

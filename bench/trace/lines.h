@@ -15,9 +15,10 @@ enum { HND_LINES_CHUNK = 1 << 14 };
 typedef struct {
     hnd_read_bytes *read;
     void *source;
-    enum { HND_TEXT_UNSEEN, HND_TEXT_BYTES, HND_TEXT_UTF16_LE, HND_TEXT_UTF16_BE } encoding;
-    /* Two bytes of UTF-16 become at most three. A zero byte follows them. */
-    unsigned char chunk[HND_LINES_CHUNK / 2 * 3 + 1];
+    bool started;
+    /* NULL for bytes that are taken as they are. */
+    const char *encoding;
+    char chunk[3 * HND_LINES_CHUNK + 1];
     size_t at, end;
     bool after_return;
     /* The current line, without its end. */

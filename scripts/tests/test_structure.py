@@ -43,8 +43,11 @@ def calls():
             homes.setdefault(name, []).append(file)
     for file, text in code.items():
         for name in set(re.findall(r"\bhnd_\w+", text)) - {"hnd_plugin"}:
-            if len(homes.get(name, [])) == 1:
-                yield file, homes[name][0]
+            # The two harnesses are never linked together, so they may use the same name.
+            linked = ("impls", file.relative_to(ROOT).parts[0])
+            found = [h for h in homes.get(name, []) if h.relative_to(ROOT).parts[0] in linked]
+            if len(found) == 1:
+                yield file, found[0]
 
 
 def c_arrows():

@@ -2,14 +2,12 @@
 
 import argparse
 import importlib
-import io
 import os
 import pkgutil
-import sys
 from typing import NoReturn
 
 from handlebench import commands
-from handlebench.base import paths, terminal, toolchain
+from handlebench.base import guardian, paths, streams, terminal, toolchain
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Failure
 from handlebench.plugins import implementations
 
@@ -59,26 +57,22 @@ def build_parser() -> Parser:
     return parser
 
 
-def _prepare_process() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # The locale's encoding may lack a character of some name.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    os.environ.setdefault("MPLCONFIGDIR", str(paths.cache_root() / "matplotlib"))
+def _run(argv: list[str]) -> int:
+    arguments = build_parser().parse_args(implementations.join_flag_values(argv))
+    arguments.argv = argv
+    with guardian.watching():
+        exit_code = int(arguments.run(arguments))
+    return exit_code or (EXIT_FINDING if implementations.load_findings(arguments) else EXIT_OK)
 
 
 def main(argv: list[str]) -> int:
+    streams.protect()
+    os.environ.setdefault("MPLCONFIGDIR", str(paths.cache_root() / "matplotlib"))
     try:
-        _prepare_process()
-        arguments = build_parser().parse_args(implementations.join_flag_values(argv))
-        arguments.argv = argv
-        exit_code = int(arguments.run(arguments))
-        return exit_code or (EXIT_FINDING if implementations.load_findings(arguments) else EXIT_OK)
+        return _run(argv)
     except Failure as failure:
         terminal.say(f"handlebench: {failure}")
         return failure.exit_code
-    except BrokenPipeError:
-        sys.stderr.close()
-        return 0
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         terminal.say(f"handlebench: {where}{error.strerror or error}")

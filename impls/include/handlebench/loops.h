@@ -1,6 +1,6 @@
 /* The loop generator: vtable glue and plain batch loops from three typed functions.
  *
- * Given these, where Handle is any plainly copyable type of 4, 8 or 16 bytes with no padding:
+ * Given these, where Handle is any plainly copyable type of 2, 4, 8 or 16 bytes with no padding:
  *
  *     hnd_status NAME_create(Pool *pool, Handle *out);
  *     hnd_status NAME_destroy(Pool *pool, Handle handle);
@@ -41,7 +41,11 @@
 /* A typed handle of `size` bytes as the vtable's single calls pass it. */
 static inline hnd_handle hnd_widen(const void *typed, size_t size) {
     hnd_handle wide = {0, 0};
-    if (size == sizeof(uint32_t)) {
+    if (size == sizeof(uint16_t)) {
+        uint16_t bits;
+        memcpy(&bits, typed, sizeof bits);
+        wide.lo = bits;
+    } else if (size == sizeof(uint32_t)) {
         uint32_t bits;
         memcpy(&bits, typed, sizeof bits);
         wide.lo = bits;
@@ -58,8 +62,12 @@ static inline hnd_handle hnd_widen(const void *typed, size_t size) {
 
 /* The reverse of hnd_widen. */
 static inline void hnd_narrow(hnd_handle wide, void *typed, size_t size) {
-    uint32_t bits = (uint32_t)wide.lo;
-    memcpy(typed, size == sizeof bits ? (const void *)&bits : (const void *)&wide, size);
+    uint16_t two = (uint16_t)wide.lo;
+    uint32_t four = (uint32_t)wide.lo;
+    if (size == sizeof two)
+        memcpy(typed, &two, size);
+    else
+        memcpy(typed, size == sizeof four ? (const void *)&four : (const void *)&wide, size);
 }
 
 /* The arrays are restrict so that a write to one does not force the pool's fields to be read
@@ -67,8 +75,9 @@ static inline void hnd_narrow(hnd_handle wide, void *typed, size_t size) {
    macro starts with hnd_, so that it cannot hide a type of yours. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): Pool and Handle are types. */
 #define HND_DEFINE_LOOPS(NAME, Pool, Handle)                                                      \
-    static_assert(sizeof(Handle) == 4 || sizeof(Handle) == 8 || sizeof(Handle) == 16,             \
-                  "a handle has 4, 8 or 16 bytes");                                               \
+    static_assert(sizeof(Handle) == 2 || sizeof(Handle) == 4 || sizeof(Handle) == 8 ||            \
+                      sizeof(Handle) == 16,                                                       \
+                  "a handle has 2, 4, 8 or 16 bytes");                                            \
     HND_GENERATED hnd_status NAME##_create_one(void *hnd_pool, hnd_handle *hnd_out) {             \
         Handle hnd_typed;                                                                         \
         hnd_status hnd_result = NAME##_create((Pool *)hnd_pool, &hnd_typed);                      \

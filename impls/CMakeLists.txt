@@ -1,10 +1,28 @@
-set(strategy_list "${CMAKE_CURRENT_SOURCE_DIR}/strategies/strategies.def")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${strategy_list}")
-file(STRINGS "${strategy_list}" strategies REGEX "^HND_STRATEGY")
-list(TRANSFORM strategies REPLACE "^HND_STRATEGY\\(([a-z0-9_]+)\\).*" "\\1")
-list(TRANSFORM strategies REPLACE "(.+)" "strategies/\\1.c" OUTPUT_VARIABLE library_sources)
-list(APPEND library_sources strategies/registry.c strategies/support.c
-    strategies/packed_avx2.c strategies/packed_portable.c)
+function(hnd_read_strategies file out)
+    set(path "${CMAKE_CURRENT_SOURCE_DIR}/strategies/${file}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(STRINGS "${path}" names REGEX "^HND_STRATEGY")
+    list(TRANSFORM names REPLACE "^HND_STRATEGY\\(([a-z0-9_]+)\\).*" "\\1")
+    set(${out} ${names} PARENT_SCOPE)
+endfunction()
+
+hnd_read_strategies(strategies.def strategies)
+hnd_read_strategies(concurrent.def concurrent)
+file(GLOB library_sources CONFIGURE_DEPENDS strategies/*.c)
+
+# The library is static, so only a program that uses a concurrent strategy, or the registry, links
+# their objects and needs POSIX threads. Without those, they are left out.
+find_package(Threads)
+if(CMAKE_USE_PTHREADS_INIT)
+    list(APPEND strategies ${concurrent})
+    file(GLOB thread_helpers CONFIGURE_DEPENDS strategies/threads/*.c)
+    list(APPEND library_sources ${thread_helpers})
+else()
+    foreach(strategy IN LISTS concurrent)
+        list(FILTER library_sources EXCLUDE REGEX "/${strategy}(_[a-z]+)?\\.c$")
+    endforeach()
+    set_source_files_properties(strategies/registry.c PROPERTIES COMPILE_DEFINITIONS HND_NO_THREADS)
+endif()
 
 hnd_add_library(handlebench ${library_sources})
 add_library(handlebench::handlebench ALIAS handlebench)
@@ -15,6 +33,7 @@ if(NOT HND_BUILD_HARNESS)
 endif()
 
 add_subdirectory(host)
+target_link_libraries(hnd_host PUBLIC ${CMAKE_THREAD_LIBS_INIT})
 
 if(HND_FLAVOUR)
     return()
@@ -28,7 +47,7 @@ foreach(strategy IN LISTS strategies)
     string(REPLACE "_" "-" name ${strategy})
     hnd_add_module(${name} host/module.c)
     target_compile_definitions(module-${name} PRIVATE HND_MODULE_IMPL=hnd_${strategy}_impl)
-    target_link_libraries(module-${name} PRIVATE hnd_timed)
+    target_link_libraries(module-${name} PRIVATE hnd_timed ${CMAKE_THREAD_LIBS_INIT})
 endforeach()
 
 option(HND_WITH_PEERS "Build the adapters of the real libraries that can be found" OFF)

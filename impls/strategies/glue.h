@@ -60,12 +60,27 @@
     static void close_pool(void *pool) {                                \
         Pool##_close(pool);                                             \
     }
+
+/* For a pool with Pool_create_batch and its like, in place of the plain loops. */
+#define HND_DEFINE_BATCHES(Pool)                                                                  \
+    static size_t create_batch(void *pool, void *handles, size_t n) {                             \
+        return Pool##_create_batch(pool, handles, n);                                             \
+    }                                                                                             \
+    static size_t destroy_batch(void *pool, const void *handles, size_t n) {                      \
+        return Pool##_destroy_batch(pool, handles, n);                                            \
+    }                                                                                             \
+    static void resolve_batch(const void *pool, const void *handles, uint32_t *slots, size_t n) { \
+        Pool##_resolve_batch(pool, handles, slots, n);                                            \
+    }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define HND_SINGLE_CALLS(Pool)                                                                     \
     .abi = HND_ABI, .handle_bytes = sizeof(Pool##_handle), .open = open_pool, .close = close_pool, \
     .create = Pool##_create_one, .destroy = Pool##_destroy_one, .resolve = Pool##_resolve_one,     \
     .count = count_live, .list = list_live, .clear = clear_pool
+
+#define HND_BATCH_CALLS \
+    .create_many = create_batch, .destroy_many = destroy_batch, .resolve_many = resolve_batch
 
 #define HND_ALL_CALLS(Pool)                                      \
     HND_SINGLE_CALLS(Pool), .create_many = Pool##_create_many,   \

@@ -4,11 +4,17 @@
 
 #define HND_STRATEGY(name) extern const hnd_impl hnd_##name##_impl;
 #include "strategies.def"
+#ifndef HND_NO_THREADS
+#include "concurrent.def"
+#endif
 #undef HND_STRATEGY
 
 static const hnd_impl *const builtins[] = {
 #define HND_STRATEGY(name) &hnd_##name##_impl,
 #include "strategies.def"
+#ifndef HND_NO_THREADS
+#include "concurrent.def"
+#endif
 #undef HND_STRATEGY
     NULL};
 

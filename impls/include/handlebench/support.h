@@ -16,11 +16,13 @@
 
 HND_BEGIN_DECLS
 
-/* Marks a slow path, so that the compiler keeps it out of the way of the inline fast paths. */
+/* These mark a slow path, so that the compiler keeps it out of the way of the inline fast paths. */
 #if defined(__GNUC__)
 #define HND_COLD __attribute__((__cold__))
+#define HND_RARELY(condition) __builtin_expect((condition), 0)
 #else
 #define HND_COLD
+#define HND_RARELY(condition) (condition)
 #endif
 
 /* realloc and free. */

@@ -1,0 +1,105 @@
+/* ids-ring: an ID is never issued twice, and its low bits index the table, so nothing is hashed. */
+#ifndef HANDLEBENCH_IDS_RING_H
+#define HANDLEBENCH_IDS_RING_H
+
+#include <handlebench/support.h>
+
+HND_BEGIN_DECLS
+
+#define HND_IDS_RING_MAX_SLOTS UINT32_C(0x80000000)
+/* Its low bits are too large for a slot, whatever the size of the table. */
+#define HND_IDS_RING_EMPTY UINT64_MAX
+
+typedef struct {
+    uint64_t id;
+    uint64_t owner;
+} hnd_ids_ring_handle;
+
+/* Not to be copied or moved. */
+typedef struct {
+    /* mask + 1 of them. A cell holds a live ID with its slot in place of the low bits, which the
+       cell's position already gives. */
+    uint64_t *cells;
+    /* A bit for each cell that is empty and not reserved, and a bit for each nonzero word of those.
+     */
+    uint64_t *vacant, *summary;
+    uint32_t *free_slots;
+    size_t mask, free_count, used, capacity;
+    /* Bit n of `reserved` says that the ID base + n is next in line: its cell is empty. */
+    uint64_t base, reserved;
+    uint64_t owner;
+    hnd_allocator allocator;
+} hnd_ids_ring;
+
+hnd_status hnd_ids_ring_init(hnd_ids_ring *pool, const hnd_config *config);
+void hnd_ids_ring_release(hnd_ids_ring *pool);
+size_t hnd_ids_ring_list(const hnd_ids_ring *pool, hnd_ids_ring_handle *handles, size_t room);
+void hnd_ids_ring_clear(hnd_ids_ring *pool);
+
+/* The single calls in order. The first two return how many were made, and how many were alive. */
+size_t hnd_ids_ring_create_batch(hnd_ids_ring *pool, hnd_ids_ring_handle *handles, size_t n);
+size_t hnd_ids_ring_destroy_batch(hnd_ids_ring *pool, const hnd_ids_ring_handle *handles, size_t n);
+void hnd_ids_ring_resolve_batch(const hnd_ids_ring *pool, const hnd_ids_ring_handle *handles,
+                                uint32_t *slots, size_t n);
+
+/* The slow path of create: afterwards there is a reserved ID and a slot for it. */
+hnd_status hnd_ids_ring_refill(hnd_ids_ring *pool);
+
+static inline size_t hnd_ids_ring_count(const hnd_ids_ring *pool) {
+    return pool->used - pool->free_count;
+}
+
+static inline bool hnd_ids_ring_needs_refill(const hnd_ids_ring *pool) {
+    return !pool->reserved || (!pool->free_count && pool->used == pool->capacity);
+}
+
+/* Gives `id`, whose cell is empty, a slot. There must be one. */
+static inline void hnd_ids_ring_put(hnd_ids_ring *pool, uint64_t id) {
+    uint64_t mask = pool->mask;
+    uint64_t slot = pool->free_count ? pool->free_slots[--pool->free_count] : pool->used++;
+    pool->cells[id & mask] = (id & ~mask) | slot;
+}
+
+/* Create, where no refill is needed. */
+static inline void hnd_ids_ring_issue(hnd_ids_ring *pool, hnd_ids_ring_handle *out) {
+    uint64_t id = pool->base + hnd_lowest_bit(pool->reserved), owner = pool->owner;
+    pool->reserved &= pool->reserved - 1;
+    hnd_ids_ring_put(pool, id);
+    out->id = id;
+    out->owner = owner;
+}
+
+static inline hnd_status hnd_ids_ring_create(hnd_ids_ring *pool, hnd_ids_ring_handle *out) {
+    hnd_status status = hnd_ids_ring_needs_refill(pool) ? hnd_ids_ring_refill(pool) : HND_OK;
+    if (status == HND_OK)
+        hnd_ids_ring_issue(pool, out);
+    return status;
+}
+
+/* The slot of a live ID, whose high bits cancel those in its cell. Otherwise at least `mask`. */
+static inline uint64_t hnd_ids_ring_look_up(const hnd_ids_ring *pool, uint64_t id) {
+    uint64_t cell = id & pool->mask;
+    return pool->cells[cell] ^ id ^ cell;
+}
+
+static inline uint32_t hnd_ids_ring_resolve(const hnd_ids_ring *pool, hnd_ids_ring_handle handle) {
+    uint64_t slot = hnd_ids_ring_look_up(pool, handle.id);
+    if (HND_RARELY(handle.owner != pool->owner))
+        return HND_NO_SLOT;
+    return hnd_slot_if(slot < pool->mask, (uint32_t)slot);
+}
+
+static inline hnd_status hnd_ids_ring_destroy(hnd_ids_ring *pool, hnd_ids_ring_handle handle) {
+    uint64_t slot = hnd_ids_ring_look_up(pool, handle.id), cell = handle.id & pool->mask;
+    if (HND_RARELY(handle.owner != pool->owner || slot >= pool->mask))
+        return HND_NOT_ALIVE;
+    pool->free_slots[pool->free_count++] = (uint32_t)slot;
+    pool->cells[cell] = HND_IDS_RING_EMPTY;
+    pool->vacant[cell / 64] |= UINT64_C(1) << cell % 64;
+    pool->summary[cell / 4096] |= UINT64_C(1) << cell / 64 % 64;
+    return HND_OK;
+}
+
+HND_END_DECLS
+
+#endif

@@ -1,0 +1,156 @@
+/* ids-ring: IDs rise and are never reused, as in ids, but the counter skips every ID whose cell is
+ * taken. So two live IDs never collide, and a resolve is one load and one comparison.
+ *
+ * The counter goes round the table, and reserves the empty cells among 64 at a time from a bitmap.
+ * Summary words let it jump 4,096 survivors in one step. At least a quarter of the cells are empty,
+ * so on average a create uses up at most four IDs.
+ */
+#include <handlebench/ids_ring.h>
+
+#include "glue.h"
+
+enum { FEWEST_CELLS = 64 };
+#define MOST_CELLS (UINT64_C(1) << 32)
+
+static uint64_t slots_for(uint64_t cells) {
+    return cells == MOST_CELLS ? HND_IDS_RING_MAX_SLOTS : cells / 4 * 3;
+}
+
+static uint64_t summary_words(uint64_t cells) {
+    return (cells + 4095) / 4096;
+}
+
+/* One block: the cells, the bitmap, its summary, and the stack of free slots. */
+static uint64_t block_words(uint64_t cells) {
+    return cells + cells / 64 + summary_words(cells) + slots_for(cells) / 2;
+}
+
+static void empty_table(hnd_ids_ring *pool) {
+    size_t words = pool->mask / 64 + 1;
+    memset(pool->cells, 0xff, (size_t)((char *)pool->free_slots - (char *)pool->cells));
+    if (words < 64)
+        pool->summary[0] = (UINT64_C(1) << words) - 1;
+    pool->reserved = 0;
+}
+
+/* Points the pool at a new, empty block. The old one is the caller's to free. */
+static hnd_status allocate_table(hnd_ids_ring *pool, uint64_t cells) {
+    uint64_t *block =
+        hnd_resize_array(&pool->allocator, NULL, 0, block_words(cells), sizeof *block);
+    if (!block)
+        return HND_NO_MEMORY;
+    pool->cells = block;
+    pool->vacant = block + cells;
+    pool->summary = pool->vacant + cells / 64;
+    pool->free_slots = (uint32_t *)(pool->summary + summary_words(cells));
+    pool->mask = (size_t)cells - 1;
+    pool->capacity = (size_t)slots_for(cells);
+    empty_table(pool);
+    return HND_OK;
+}
+
+/* Takes cells out of a word of the bitmap, and returns those of them that were in it. */
+static uint64_t claim(hnd_ids_ring *pool, size_t word, uint64_t cells) {
+    cells &= pool->vacant[word];
+    pool->vacant[word] ^= cells;
+    if (!pool->vacant[word])
+        pool->summary[word / 64] &= ~(UINT64_C(1) << word % 64);
+    return cells;
+}
+
+hnd_status hnd_ids_ring_init(hnd_ids_ring *pool, const hnd_config *config) {
+    if (!config->owner)
+        return HND_BAD_CONFIG;
+    *pool = (hnd_ids_ring){.owner = config->owner, .allocator = config->allocator};
+    uint64_t cells = FEWEST_CELLS;
+    while (slots_for(cells) < config->capacity && cells < MOST_CELLS)
+        cells *= 2;
+    hnd_status status = allocate_table(pool, cells);
+    if (status == HND_OK)
+        pool->reserved = claim(pool, 0, ~UINT64_C(1)); /* IDs start at 1. */
+    return status;
+}
+
+void hnd_ids_ring_release(hnd_ids_ring *pool) {
+    hnd_free_array(&pool->allocator, pool->cells, (size_t)block_words(pool->mask + 1),
+                   sizeof *pool->cells);
+}
+
+static uint64_t id_in(const hnd_ids_ring *pool, size_t cell) {
+    return (pool->cells[cell] & ~(uint64_t)pool->mask) | cell;
+}
+
+/* IDs that differ in their low bits also differ with more of them, so none collide. */
+static hnd_status grow(hnd_ids_ring *pool, uint64_t cells) {
+    if (cells > MOST_CELLS)
+        return HND_FULL;
+    hnd_ids_ring old = *pool;
+    if (allocate_table(pool, cells) != HND_OK)
+        return HND_NO_MEMORY;
+    for (size_t from = 0; from <= old.mask; from++)
+        if (old.cells[from] != HND_IDS_RING_EMPTY) {
+            uint64_t id = id_in(&old, from);
+            size_t cell = (size_t)(id & pool->mask);
+            pool->cells[cell] = (id - cell) | (old.cells[from] & old.mask);
+            claim(pool, cell / 64, UINT64_C(1) << cell % 64);
+        }
+    memcpy(pool->free_slots, old.free_slots, old.free_count * sizeof *old.free_slots);
+    hnd_ids_ring_release(&old);
+    return HND_OK;
+}
+
+/* Moves the counter on to the next word with a vacant cell, round the end of the table. */
+static hnd_status reserve_ids(hnd_ids_ring *pool) {
+    size_t last_word = pool->mask / 64, start = (size_t)(pool->base / 64 + 1) & last_word;
+    size_t at = start / 64;
+    uint64_t words = pool->summary[at] & UINT64_MAX << start % 64;
+    while (!words) {
+        at = (at + 1) & last_word / 64;
+        words = pool->summary[at];
+    }
+    size_t word = at * 64 + hnd_lowest_bit(words);
+    uint64_t step = 64 * ((uint64_t)((word - start) & last_word) + 1);
+    if (step > UINT64_MAX - pool->base)
+        return HND_FULL;
+    pool->base += step;
+    pool->reserved = claim(pool, word, UINT64_MAX);
+    return HND_OK;
+}
+
+hnd_status hnd_ids_ring_refill(hnd_ids_ring *pool) {
+    bool full = hnd_ids_ring_count(pool) == pool->capacity;
+    hnd_status status = full ? grow(pool, 2 * ((uint64_t)pool->mask + 1)) : HND_OK;
+    return status == HND_OK && !pool->reserved ? reserve_ids(pool) : status;
+}
+
+size_t hnd_ids_ring_list(const hnd_ids_ring *pool, hnd_ids_ring_handle *restrict handles,
+                         size_t room) {
+    size_t wanted = hnd_min_size(room, hnd_ids_ring_count(pool)), listed = 0;
+    for (size_t word = 0; listed < wanted; word++)
+        for (uint64_t bits = ~pool->vacant[word]; bits && listed < wanted; bits &= bits - 1) {
+            size_t cell = word * 64 + hnd_lowest_bit(bits);
+            handles[listed] = (hnd_ids_ring_handle){id_in(pool, cell), pool->owner};
+            listed += pool->cells[cell] != HND_IDS_RING_EMPTY;
+        }
+    return listed;
+}
+
+void hnd_ids_ring_clear(hnd_ids_ring *pool) {
+    empty_table(pool);
+    pool->used = pool->free_count = 0;
+}
+
+#include "ids_ring_batch.inc"
+
+HND_DEFINE_GROWING(hnd_ids_ring)
+HND_DEFINE_BATCHES(hnd_ids_ring)
+
+const hnd_impl hnd_ids_ring_impl = {
+    .name = "ids-ring",
+    .summary = "64-bit IDs that are never reused, in a table indexed by their low bits",
+    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .stale_horizon = HND_FOREVER,
+    .max_slots = HND_IDS_RING_MAX_SLOTS,
+    HND_SINGLE_CALLS(hnd_ids_ring),
+    HND_BATCH_CALLS,
+};

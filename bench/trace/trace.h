@@ -46,6 +46,8 @@ typedef struct {
     uint64_t unknown_destroys;
     uint64_t unknown_resolves;
     uint64_t filtered_blocks;
+    /* Lines that look like heap calls, and could not be made into events. */
+    uint64_t unread_calls;
     uint64_t other_lines;
 } hnd_trace_skipped;
 

@@ -73,6 +73,99 @@ static void each_process_is_its_own_heap(void **state) {
     assert_events("c0 c1 d1");
 }
 
+static void parse_up_to(uint64_t max_size, const char *text) {
+    hnd_trace_parse(&trace, "t", text, strlen(text), &(hnd_trace_filter){0, max_size});
+    assert_string_equal(trace.error, "");
+}
+
+static void each_valgrind_versions_aligned_calls_give_their_size(void **state) {
+    (void)state;
+    const char *const calls[] = {
+        "memalign(al 512, size 96)",
+        "memalign(512, 96)",
+        "memalign(alignment 512, size 96)",
+        "aligned_alloc(al 512, size 96)",
+        "posix_memalign(0x1FFF000478, 512, 96)",
+        "_ZnwmSt11align_val_t(size 96, al 512)",
+        "_ZnamSt11align_val_t(96, 512)",
+        "valloc(96)",
+        "reallocarray(0x0,8,12)",
+    };
+    for (size_t i = 0; i < HND_COUNT_OF(calls); i++) {
+        char text[200];
+        snprintf(text, sizeof text,
+                 "--5-- malloc(1) = 0x10\n--5-- %s = 0x200\n--5-- _ZdlPvm(0x200, 96)\n", calls[i]);
+        parse_up_to(96, text);
+        assert_int_equal(trace.warning_count, 0);
+        assert_events("c0 c1 d1");
+        parse_up_to(95, text);
+        assert_events("c0");
+    }
+}
+
+/* As valgrind 3.27 prints valloc, reallocarray and a resize to zero. */
+static void results_that_stand_alone(void **state) {
+    (void)state;
+    const char *log = "--5--  = 0x7000\n"
+                      "--5-- reallocarray(0x0,3,7) = 0x8000\n"
+                      "--5--  = 0x8000\n"
+                      "--5-- realloc(0x8000,0)realloc() with size 0\n"
+                      "--5--  = 0x0\n"
+                      "--5-- free(0x7000)\n";
+    parse(log);
+    assert_int_equal(trace.warning_count, 0);
+    assert_events("c0 c1 d1 d0");
+    parse_up_to(100, log);
+    assert_int_equal(trace.skipped.unread_calls, 1);
+    assert_events("c0 d0");
+}
+
+static void a_thread_switch_inside_a_call_loses_nothing(void **state) {
+    (void)state;
+    parse("--5-- malloc(8) = 0x10\n"
+          "--5-- realloc(0x10,64)malloc(8)calloc(2,4) = 0x20\n"
+          "--5-- free(0x20)\n"
+          "--5--  = 0x30\n"
+          "--5--  = 0x40\n"
+          "--5-- free(0x40)\n"
+          "--5-- free(0x30)\n");
+    assert_int_equal(trace.warning_count + trace.skipped.failed_calls, 0);
+    assert_events("c0 c1 d1 c2 d0 d2");
+}
+
+static void calls_that_are_not_understood_are_reported(void **state) {
+    (void)state;
+    parse("--5-- mallinfo()\n"
+          "--5-- posix_memalign(al 64, size 9)\n"
+          "--5-- arena_alloc(3, 8) = 0x20\n"
+          "--5-- malloc(8) = 0x10\n");
+    assert_int_equal(trace.skipped.unread_calls, 2);
+    assert_non_null(strstr(trace.warnings[0], "t:2: heap calls that were not understood"));
+    assert_events("c0");
+}
+
+/* Two surrogate pairs, half of one, and a letter past ASCII. */
+static void ids_in_utf16_stay_distinct(void **state) {
+    (void)state;
+    static const uint16_t ids[][2] = {
+        {0xd83d, 0xde00}, {0xd83d, 0xde01}, {0xd800, 'a'}, {0xe9, 'a'}};
+    for (unsigned big = 0; big < 2; big++) {
+        uint16_t units[64] = {0xfeff};
+        size_t count = 1;
+        for (size_t row = 0; row < HND_COUNT_OF(ids); row++) {
+            for (const char *at = row ? "\ncreate," : "op,id\ncreate,"; *at; at++)
+                units[count++] = (uint16_t)*at;
+            units[count++] = ids[row][0];
+            units[count++] = ids[row][1];
+        }
+        uint8_t bytes[sizeof units];
+        for (size_t i = 0; i < 2 * count; i++)
+            bytes[i] = (uint8_t)(units[i / 2] >> (i % 2 == big ? 0 : 8));
+        assert_true(hnd_trace_parse(&trace, "t", bytes, 2 * count, NULL));
+        assert_events("c0 c1 c2 c3");
+    }
+}
+
 static void csv_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
     const char *const forms[] = {
@@ -169,6 +262,11 @@ int main(void) {
         cmocka_unit_test(what_is_skipped_is_counted),
         cmocka_unit_test(the_filter_goes_by_a_blocks_first_size),
         cmocka_unit_test(each_process_is_its_own_heap),
+        cmocka_unit_test(each_valgrind_versions_aligned_calls_give_their_size),
+        cmocka_unit_test(results_that_stand_alone),
+        cmocka_unit_test(a_thread_switch_inside_a_call_loses_nothing),
+        cmocka_unit_test(calls_that_are_not_understood_are_reported),
+        cmocka_unit_test(ids_in_utf16_stay_distinct),
         cmocka_unit_test(csv_reads_the_same_however_it_was_saved),
         cmocka_unit_test(faults_name_their_line_and_cause),
         cmocka_unit_test(a_last_line_cut_short_is_a_warning),

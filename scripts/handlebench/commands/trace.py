@@ -30,6 +30,7 @@ _SKIPPED = {
     "unknown_destroys": "destroys of what is not alive",
     "unknown_resolves": "lookups of unknown IDs",
     "filtered_blocks": "blocks outside the size filter",
+    "unread_calls": "calls that were not understood",
     "other_lines": "lines that are no events",
 }
 _RANKS = {"min": "shortest", "median": "median", "p90": "90%", "p99": "99%", "max": "longest"}

@@ -23,13 +23,14 @@ endif()
 
 include(scripts/cmake/Plugin.cmake)
 include(scripts/cmake/Targets.cmake)
+# The sanitizers can follow a C++ plug-in's new, delete and throw only if the program that loads it
+# starts with the C++ runtime.
+set(HND_CXX_RUNTIME -fsanitize-link-c++-runtime -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
 if(HND_FLAVOUR)
     hnd_flavour_flags(${HND_FLAVOUR} flavour_flags)
     add_compile_options(${flavour_flags})
-    # The sanitizers can follow a C++ plug-in's new, delete and throw only if the program that
-    # loads it starts with the C++ runtime.
-    add_link_options(${flavour_flags} -fsanitize-link-c++-runtime)
-    link_libraries(-Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
+    add_link_options(${flavour_flags})
+    link_libraries(${HND_CXX_RUNTIME})
 endif()
 
 if(HND_BUILD_HARNESS AND NOT HND_FLAVOUR)

@@ -31,6 +31,7 @@ if(HND_BUILD_HARNESS)
     install(FILES scripts/launch.py DESTINATION ${data}/scripts)
     install(DIRECTORY scripts/handlebench scripts/templates DESTINATION ${data}/scripts
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+    install(DIRECTORY impls/rust DESTINATION ${data}/impls OPTIONAL PATTERN target EXCLUDE)
     install(DIRECTORY corpus DESTINATION ${data})
     install(DIRECTORY docs DESTINATION share/doc/handlebench)
     install(FILES README.md DESTINATION share/doc/handlebench OPTIONAL)
@@ -48,7 +49,7 @@ if(PROJECT_IS_TOP_LEVEL)
         set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
         string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
             "python3 (>= 3.10)" "python3 (>= 3.11) | python3-tomli"
-            python3-scipy python3-matplotlib python3-jinja2
+            python3-scipy python3-matplotlib python3-jinja2 python3-pyelftools binutils
             g++ clang "libclang-rt-dev | libclang-common-14-dev" llvm afl++ hyperfine valgrind)
     endif()
     include(CPack)

@@ -23,6 +23,9 @@ function(hnd_add_program name)
     if(HND_FLAVOUR)
         # Instrumented plug-ins find their runtime in the program.
         set_target_properties(${name} PROPERTIES OUTPUT_NAME ${name}-${HND_FLAVOUR} ENABLE_EXPORTS ON)
+        # With vm.mmap_rnd_bits=32, a position-independent program can be loaded where the
+        # AddressSanitizer of clang 14 to 16 puts its heap.
+        target_link_options(${name} PRIVATE -no-pie)
     endif()
 endfunction()
 

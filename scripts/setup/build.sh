@@ -11,7 +11,9 @@ hnd_surroundings() {
     local library
     echo "$hnd_root"
     command -v cc c++ clang afl-clang-fast cargo pkg-config valgrind || true
-    hnd_has_sanitizers && echo sanitizers
+    hnd_has_sanitizers clang && echo sanitizers
+    hnd_afl_has_sanitizers && echo afl sanitizers
+    hnd_clang_finds_libstdcxx && echo libstdc++
     for library in benchmark jansson hwloc zlib cmocka; do
         hnd_has_library $library && echo $library
     done
@@ -62,20 +64,37 @@ hnd_is_current() {
     (($# == 1)) && hnd_is_configured "$1" && hnd_is_built
 }
 
+# hnd_guarded COMMAND...: should this script be killed, so is all that the command has started.
+hnd_guarded() {
+    local mark=HND_STARTED_BY_$$_$RANDOM guardian=$hnd_root/scripts/handlebench/base/guardian.py
+    local pipe status=0
+    exec {pipe}> >(exec "$(hnd_python)" -I -S "$guardian" "$mark" &>/dev/null)
+    (
+        exec {pipe}>&-
+        export "$mark=1"
+        "$@"
+    ) || status=$?
+    exec {pipe}>&-
+    return $status
+}
+
+hnd_build_in_turn() {
+    local log=$hnd_build/build.log
+    hnd_has flock && flock 9
+    hnd_is_current "$@" && return
+    hnd_say "building (log: $log)"
+    hnd_rebuild "$@" </dev/null &>"$log" 9>&- && return
+    hnd_say "$(tail -n 40 "$log")"
+    hnd_say "the build failed: see $log"
+    return 1
+} 9>"$hnd_build/.lock"
+
 # hnd_build_all [CMAKE OPTION...]: exits with 3 if the build fails.
 # shellcheck disable=SC2120 # the options may be left out
 hnd_build_all() {
-    local surroundings log=$hnd_build/build.log
+    local surroundings
     surroundings=$(hnd_surroundings)
     hnd_is_current "$surroundings" "$@" && return
     mkdir -p "$hnd_build" || exit 3
-    (
-        hnd_has flock && flock 9
-        hnd_is_current "$surroundings" "$@" && exit
-        hnd_say "building (log: $log)"
-        hnd_rebuild "$surroundings" "$@" </dev/null &>"$log" 9>&- && exit
-        tail -n 40 "$log" >&2
-        hnd_say "the build failed: see $log"
-        exit 1
-    ) 9>"$hnd_build/.lock" || exit 3
+    hnd_guarded hnd_build_in_turn "$surroundings" "$@" || exit 3
 }

@@ -2,6 +2,7 @@
 # What each job needs, how to tell that it is there, and installing it on Debian and Ubuntu.
 
 # GROUP PACKAGE TEST...: the test looks for the thing itself, so a copy from elsewhere counts.
+# A PACKAGE that starts with hnd_ is a function that names it, as it depends on another's version.
 hnd_packages() {
     cat <<'TABLE'
 build    gcc                 hnd_has cc
@@ -9,13 +10,17 @@ build    libc6-dev           hnd_has_libc
 build    cmake               hnd_has cmake
 build    ninja-build         hnd_has ninja
 build    python3             hnd_has_module sys
+build    pkg-config          hnd_has pkg-config
+build    libjansson-dev      hnd_has_library jansson
+build    python3-pyelftools  hnd_has_module elftools
 check    clang               hnd_has clang
-check    libclang-rt-dev     hnd_has_sanitizers
+check    libclang-rt-dev     hnd_has_sanitizers clang
 check    llvm                hnd_has llvm-symbolizer
 check    g++                 hnd_has c++
+check    hnd_clangs_libstdcxx hnd_clang_finds_libstdcxx
+check    valgrind            hnd_has valgrind
 afl      afl++               hnd_has afl-clang-fast
-analyse  pkg-config          hnd_has pkg-config
-analyse  libjansson-dev      hnd_has_library jansson
+afl      hnd_afls_runtimes   hnd_afl_has_sanitizers
 analyse  libhwloc-dev        hnd_has_library hwloc
 analyse  zlib1g-dev          hnd_has_library zlib
 analyse  python3-tomli       hnd_has_module tomllib tomli
@@ -28,9 +33,13 @@ draw     python3-jinja2      hnd_has_module jinja2
 peers    g++                 hnd_has c++
 peers    cargo               hnd_has cargo
 peers    librust-slotmap-dev hnd_has_crate slotmap
+peers    librust-slab-dev    hnd_has_crate slab
+peers    librust-sharded-slab-dev hnd_has_crate sharded-slab
+rust     cargo               hnd_has cargo
+browser  chromium            hnd_has chromium chromium-browser google-chrome
 test     libcmocka-dev       hnd_has_library cmocka
 test     python3-pytest      hnd_has_module pytest
-test     chromium            hnd_has chromium chromium-browser google-chrome
+test     python3-yaml        hnd_has_module yaml
 test     git                 hnd_has git
 lint     clang-format        hnd_has clang-format
 lint     clang-tidy          hnd_has clang-tidy
@@ -50,8 +59,9 @@ aarch64  libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
 TABLE
 }
 
+# In a subshell, which a closed pipe can end without ending the script.
 hnd_say() {
-    echo "handlebench: $*" >&2
+    (echo "handlebench: $*" >&2) || true
 }
 
 # The system's own Python is the one that sees the packages that apt installs.
@@ -92,10 +102,32 @@ hnd_has_module() {
     "$(hnd_python)" -c "$probe" "$@" 2>/dev/null
 }
 
+# hnd_has_sanitizers COMPILER
 hnd_has_sanitizers() {
     local folder
-    folder=$(clang -print-resource-dir 2>/dev/null) &&
+    folder=$(AFL_QUIET=1 "$1" -print-resource-dir 2>/dev/null) &&
         compgen -G "$folder/lib/*/libclang_rt.fuzzer*" >/dev/null
+}
+
+# AFL++ may be built on another clang than the default one, as on Ubuntu 24.04.
+hnd_afl_has_sanitizers() {
+    ! hnd_has afl-clang-fast || hnd_has_sanitizers afl-clang-fast
+}
+
+hnd_afls_runtimes() {
+    [[ $(afl-clang-fast --version 2>/dev/null) =~ clang\ version\ ([0-9]+) ]] || true
+    echo "libclang-rt-${BASH_REMATCH[1]:+${BASH_REMATCH[1]}-}dev"
+}
+
+# Clang takes the newest gcc's folder, whether or not that gcc's C++ library is installed.
+hnd_clang_finds_libstdcxx() {
+    ! hnd_has clang || [[ $(clang -print-file-name=libstdc++.so 2>/dev/null) == /* ]]
+}
+
+hnd_clangs_libstdcxx() {
+    local folder
+    folder=$(clang -v 2>&1 | sed -n 's/^Selected GCC installation: //p')
+    echo "libstdc++-${folder##*/}-dev"
 }
 
 # hnd_missing GROUP...: the packages of these groups that are not there, one a line.
@@ -103,7 +135,7 @@ hnd_missing() {
     local row
     while read -ra row; do
         if [[ " $* " == *" ${row[0]} "* ]] && ! "${row[@]:2}"; then
-            echo "${row[1]}"
+            if [[ ${row[1]} == hnd_* ]]; then "${row[1]}"; else echo "${row[1]}"; fi
         fi
     done < <(hnd_packages)
 }
@@ -118,27 +150,29 @@ hnd_apt_install() {
         apt=(sudo "${apt[@]}")
     fi
     hnd_say "installing $*"
-    "${apt[@]}" update </dev/null >&2 || hnd_say "going on with the package lists at hand"
+    "${apt[@]}" update </dev/null &>/dev/null || hnd_say "going on with the package lists at hand"
     # Releases differ: on Ubuntu 22.04, for one, clang itself brings the sanitizer runtimes.
     for package; do
-        [[ -n $(apt-cache show "$package" 2>/dev/null) ]] && known+=("$package")
+        [[ $(apt-cache show "$package" 2>/dev/null) == *Version:* ]] && known+=("$package")
     done
     ((${#known[@]})) || return
     log=$("${apt[@]}" install -y --no-install-recommends "${known[@]}" </dev/null 2>&1) && return
-    tail -n 20 <<<"$log" >&2
+    hnd_say "$(tail -n 20 <<<"$log")"
     return 1
 }
 
 # hnd_require GROUP...: installs what is missing. Failing that, lists it and returns 1.
 hnd_require() {
-    local missing
-    mapfile -t missing < <(hnd_missing "$@")
-    ((${#missing[@]})) || return 0
-    if [[ -z ${HND_NO_INSTALL:-} ]] && hnd_apt_install "${missing[@]}"; then
+    local missing tried=
+    # Again while the list changes: what a compiler lacks shows only once it is there.
+    while true; do
         hash -r
         mapfile -t missing < <(hnd_missing "$@")
         ((${#missing[@]})) || return 0
-    fi
+        [[ -z ${HND_NO_INSTALL:-} && ${missing[*]} != "$tried" ]] || break
+        tried=${missing[*]}
+        hnd_apt_install "${missing[@]}" || break
+    done
     hnd_say "please install these (by their Debian names): ${missing[*]}"
     return 1
 }

@@ -1,10 +1,23 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from handlebench.base import paths
+# Not pytest's `pythonpath` setting, which Ubuntu 22.04's version lacks.
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from handlebench.base import paths  # noqa: E402
+
+
+def pytest_runtest_setup(item):
+    """A test whose parameter is an engine is skipped where that engine could not be built."""
+    values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    for engine in ("libfuzzer", "afl"):
+        named = any(value == engine for value in values if isinstance(value, str))
+        if named and not (paths.PROGRAMS / f"hnd-fuzz-{engine}").exists():
+            pytest.skip(f"hnd-fuzz-{engine} is not built")
 
 
 @pytest.fixture(scope="session", autouse=True)

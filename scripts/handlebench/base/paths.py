@@ -47,11 +47,20 @@ def cache(name: str) -> Path:
     return folder
 
 
+def why_unbuilt(flavour: str) -> str:
+    """What kept the build from a flavour, in the compiler's own words, with a remedy if known."""
+    note = PROGRAMS / f"unbuilt-{flavour}.txt"
+    return note.read_text(errors="replace").strip() if note.is_file() else ""
+
+
 def program(name: str) -> Path:
     """One of this project's C programs."""
     path = PROGRAMS / name
     if path.is_file():
         return path
+    if cause := why_unbuilt(name.rpartition("-")[2]):
+        again = "build and install handlebench" if INSTALLED else "run this"
+        raise MissingTool(f"{name} is not built: {cause}\nOnce that is mended, {again} again.")
     if INSTALLED:
         raise MissingTool(f"{name} was left out of this installation: its build lacked a tool")
     raise MissingTool(f"{name} is not built: scripts/run installs what it needs and builds it")

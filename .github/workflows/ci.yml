@@ -34,3 +34,15 @@ jobs:
         with:
           name: results
           path: build/ci/results
+  readme:
+    name: The README's commands on ${{ matrix.system }}
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-22.04, ubuntu-24.04]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/run
+      - run: scripts/test

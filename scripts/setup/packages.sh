@@ -51,6 +51,8 @@ package  binutils            hnd_has readelf
 package  make                hnd_has make
 package  locales             test -e /usr/share/i18n/locales/de_DE
 unit     libcmocka-dev       hnd_has_library cmocka
+debian   debootstrap         hnd_has debootstrap
+debian   git                 hnd_has git
 emulate  qemu-user           hnd_has qemu-aarch64
 i686     gcc-i686-linux-gnu  hnd_has i686-linux-gnu-gcc
 i686     libc6-dev-i386-cross test -e /usr/i686-linux-gnu/include/stdio.h

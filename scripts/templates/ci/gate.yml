@@ -1,16 +1,26 @@
-# Fails a pull request that makes your allocator more than 5% slower than at its merge base. Copy
-# this to .github/workflows/, set PLUGIN and INCLUDE, and set the repository variables
-# HANDLEBENCH_REPOSITORY (owner/name) and HANDLEBENCH_REF.
-name: Gate the allocator's speed
+# Fails a pull request that makes your allocator slower or larger than at its merge base. Copy this
+# to .github/workflows/ and fill in `env`.
+name: Gate the allocator's time and memory
 on: pull_request
 permissions:
   contents: read
 env:
+  # Where handlebench is. These stand here because pull requests from forks get no variables.
+  HANDLEBENCH_REPOSITORY: owner/handlebench
+  HANDLEBENCH_REF: main
+  # Your plug-in, then lists with spaces between. Paths start at the repository's top.
   PLUGIN: tests/my-pool.c
-  INCLUDE: include
+  SOURCES: "" # further files or patterns, such as src/pool/*.c
+  INCLUDES: include
+  FLAGS: "" # such as -DPOOL_BITS=20
+  LINK_FLAGS: ""
+  SIZES: 1K 200K # live objects
+  PERCENT_SLOWER: 5
+  PERCENT_LARGER: 5
 jobs:
   gate:
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
         with:
@@ -18,8 +28,8 @@ jobs:
           fetch-depth: 0
       - uses: actions/checkout@v4
         with:
-          repository: ${{ vars.HANDLEBENCH_REPOSITORY }}
-          ref: ${{ vars.HANDLEBENCH_REF }}
+          repository: ${{ env.HANDLEBENCH_REPOSITORY }}
+          ref: ${{ env.HANDLEBENCH_REF }}
           path: .handlebench
       - name: Compare with the merge base
         env:
@@ -30,13 +40,17 @@ jobs:
             echo "::notice::$PLUGIN is new, so there is nothing to compare it with"
             exit 0
           fi
-          .handlebench/scripts/run compare \
-            --impl "old=.merge-base/$PLUGIN" --cflags "old=-I.merge-base/$INCLUDE" \
-            --impl "new=$PLUGIN" --cflags "new=-I$INCLUDE" \
-            --baseline old --fail-if-slower 5 --size 1000 --size 200000 --out handle-results
+          source .handlebench/scripts/templates/ci/options.sh
+          plugin_options old .merge-base
+          plugin_options new .
+          for size in $SIZES; do
+            options+=(--size "$size")
+          done
+          .handlebench/scripts/run compare "${options[@]}" --baseline old --out handle-results \
+            --fail-if-slower "$PERCENT_SLOWER" --fail-if-larger "$PERCENT_LARGER"
       - name: Summarise
-        if: ${{ !cancelled() && hashFiles('handle-results/summary.md') != '' }}
-        run: cat handle-results/summary.md >>"$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() && hashFiles('handle-results/**/summary.md') != '' }}
+        run: find handle-results -name summary.md -exec cat {} + >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -1,9 +1,12 @@
 /* hnd-bench: one round of some workloads at one size, or on one trace. */
 #include "host/allocator.h"
+#include "host/answer.h"
 #include "host/cli.h"
-#include "host/roster.h"
-#include "measures/process.h"
+#include "host/options.h"
+#include "machine/caches.h"
+#include "machine/process.h"
 #include "round.h"
+#include "workloads/registry.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,97 +21,83 @@ static const char usage[] =
     "[--mode single|batch] [--seed N] [--slices N] [--spawns N] [--lookups N] [--payload BYTES] "
     "[--lifetime NAME] [--simulate | --count]";
 
-enum { MOST_A_FRAME = 1 << 24, MOST_PAYLOAD = 1 << 16, UNSET = -1 };
+enum { ASSUMED_LAST_LEVEL = 64 << 20 };
 
 typedef struct {
     hnd_roster roster;
     const char *out;
     const char *trace;
-    uint32_t workloads;
+    bool workloads[HND_MAX_WORKLOADS];
     bool modes[HND_MODE_COUNT];
-    int64_t spawns, lookups, payload;
-    hnd_lifetime lifetime;
     bool simulate, count;
 } options;
 
-static uint32_t workload_bit(const char *name) {
-    for (size_t i = 0; hnd_workload_at(i); i++)
-        if (strcmp(hnd_workload_at(i)->name, name) == 0)
-            return 1u << i;
-    hnd_die(HND_EXIT_BAD_INPUT, "there is no workload named '%s'", name);
+static void choose_workload(void *chosen, const char *name) {
+    size_t i = 0;
+    while (strcmp(hnd_workloads[i]->name, name) != 0)
+        if (!hnd_workloads[++i])
+            hnd_die(HND_EXIT_BAD_INPUT, "there is no workload named '%s'", name);
+    ((bool *)chosen)[i] = true;
 }
 
-static hnd_mode mode_named(const char *name) {
-    for (int mode = 0; mode < HND_MODE_COUNT; mode++)
-        if (strcmp(hnd_mode_names[mode], name) == 0)
-            return (hnd_mode)mode;
-    hnd_die(HND_EXIT_BAD_INPUT, "there is no mode named '%s'", name);
+static void choose_mode(void *chosen, const char *name) {
+    size_t i = 0;
+    while (strcmp(hnd_mode_names[i], name) != 0)
+        if (!hnd_mode_names[++i])
+            hnd_die(HND_EXIT_BAD_INPUT, "there is no mode named '%s'", name);
+    ((bool *)chosen)[i] = true;
 }
 
 static void parse(int argc, char **argv, options *given, hnd_round *round) {
-    for (int i = 1; i < argc; i++) {
-        const char *option = argv[i];
-        if (strcmp(option, "--out") == 0)
-            given->out = hnd_option_text(argc, argv, &i);
-        else if (strcmp(option, "--impl") == 0)
-            hnd_roster_add_or_die(&given->roster, hnd_option_text(argc, argv, &i));
-        else if (strcmp(option, "--size") == 0)
-            round->stage.size = (uint32_t)hnd_option_integer(argc, argv, &i, 1, HND_MAX_SIZE);
-        else if (strcmp(option, "--workload") == 0)
-            given->workloads |= workload_bit(hnd_option_text(argc, argv, &i));
-        else if (strcmp(option, "--trace") == 0)
-            given->trace = hnd_option_text(argc, argv, &i);
-        else if (strcmp(option, "--mode") == 0)
-            given->modes[mode_named(hnd_option_text(argc, argv, &i))] = true;
-        else if (strcmp(option, "--seed") == 0)
-            round->seed = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
-        else if (strcmp(option, "--slices") == 0)
-            round->slices = (uint32_t)hnd_option_integer(argc, argv, &i, 1, 1000);
-        else if (strcmp(option, "--spawns") == 0)
-            given->spawns = (int64_t)hnd_option_integer(argc, argv, &i, 0, MOST_A_FRAME);
-        else if (strcmp(option, "--lookups") == 0)
-            given->lookups = (int64_t)hnd_option_integer(argc, argv, &i, 0, MOST_A_FRAME);
-        else if (strcmp(option, "--payload") == 0)
-            given->payload = (int64_t)hnd_option_integer(argc, argv, &i, 0, MOST_PAYLOAD);
-        else if (strcmp(option, "--lifetime") == 0) {
-            if (!hnd_lifetime_named(hnd_option_text(argc, argv, &i), &given->lifetime))
-                hnd_die(HND_EXIT_BAD_INPUT, "there is no lifetime pattern named '%s'", argv[i]);
-        } else if (strcmp(option, "--simulate") == 0)
-            given->simulate = true;
-        else if (strcmp(option, "--count") == 0)
-            given->count = true;
-        else
-            hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
-    }
-    bool synthetic = round->stage.size && given->workloads &&
-                     !(given->workloads & workload_bit(hnd_trace_replay.name));
-    if (!given->out || !given->roster.count || synthetic == (given->trace != NULL))
+    hnd_frame_shape *frame = &round->stage.frame;
+    *frame = (hnd_frame_shape){HND_BY_SIZE, HND_BY_SIZE, HND_USUAL_PAYLOAD, HND_LIFETIME_UNIFORM};
+    const hnd_option table[] = {
+        {"out", .text = &given->out},
+        {"impl", .roster = &given->roster},
+        {"size", .u32 = &round->stage.size, .least = 1, .most = HND_MAX_SIZE},
+        {"workload", .each = choose_workload, .context = given->workloads},
+        {"trace", .text = &given->trace},
+        {"mode", .each = choose_mode, .context = given->modes},
+        {"seed", .u64 = &round->seed},
+        {"slices", .u32 = &round->slices, .least = 1, .most = 1000},
+        {"spawns", .u32 = &frame->spawns, .most = HND_MAX_A_FRAME},
+        {"lookups", .u32 = &frame->lookups, .most = HND_MAX_A_FRAME},
+        {"payload", .u32 = &frame->payload, .most = HND_MAX_PAYLOAD},
+        {"lifetime", .each = hnd_parse_lifetime, .context = &frame->lifetime},
+        {"simulate", .flag = &given->simulate},
+        {"count", .flag = &given->count},
+        {0}};
+    hnd_parse_options(argc, argv, table, 0, usage);
+    if (!given->out || !given->roster.count || !round->stage.size == !given->trace)
         hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
-    if (!given->modes[HND_MODE_SINGLE] && !given->modes[HND_MODE_BATCH])
-        given->modes[HND_MODE_SINGLE] = given->modes[HND_MODE_BATCH] = true;
+    if (!memchr(given->modes, true, sizeof given->modes))
+        memset(given->modes, true, sizeof given->modes);
 }
 
-static hnd_frame_shape frame_shape(const options *given, uint32_t size) {
-    hnd_frame_shape shape = hnd_default_frame(size);
-    shape.lifetime = given->lifetime;
-    shape.spawns = given->spawns == UNSET ? shape.spawns : (uint32_t)given->spawns;
-    shape.lookups = given->lookups == UNSET ? shape.lookups : (uint32_t)given->lookups;
-    shape.payload = given->payload == UNSET ? shape.payload : (uint32_t)given->payload;
-    if (!(given->workloads & workload_bit(hnd_frame.name)))
-        return (hnd_frame_shape){0};
-    if (shape.spawns > size || shape.spawns + shape.lookups == 0)
-        hnd_die(HND_EXIT_BAD_INPUT, "a frame needs something to do, and at most %u spawns",
-                (unsigned)size);
-    return shape;
-}
-
-static void load_trace(options *given, hnd_stage *stage) {
+static void load_trace(const char *path, hnd_stage *stage) {
     static hnd_trace trace;
-    hnd_trace_load_or_die(&trace, given->trace, NULL);
+    hnd_trace_load_or_die(&trace, path, NULL);
     stage->trace = hnd_replay_plan(&trace);
     hnd_trace_free(&trace);
-    stage->size = stage->trace.cells;
-    given->workloads = workload_bit(hnd_trace_replay.name);
+    stage->size = stage->trace.peak;
+}
+
+static uint64_t last_level_bytes(void) {
+    hnd_cache caches[HND_MAX_CACHE_LEVELS];
+    size_t count = hnd_find_caches(caches);
+    return count ? caches[count - 1].bytes : ASSUMED_LAST_LEVEL;
+}
+
+static void add_workloads(options *given, hnd_round *round) {
+    for (size_t i = 0; hnd_workloads[i]; i++) {
+        if (hnd_workloads[i]->group == HND_GROUP_TRACE)
+            given->workloads[i] = given->trace != NULL;
+        if (hnd_workloads[i]->group == HND_GROUP_COLD && given->workloads[i])
+            round->stage.last_level_bytes = last_level_bytes();
+    }
+    hnd_round_add_chosen(round, given->workloads, given->modes);
+    if (round->schedule_length == 0)
+        hnd_die(HND_EXIT_BAD_INPUT, "no workload is chosen that has one of these modes");
 }
 
 static const char *output_path(const options *given, const char *name) {
@@ -147,16 +136,14 @@ static void add_subjects(const hnd_roster *roster, hnd_round *round) {
 }
 
 int main(int argc, char **argv) {
-    static options given = {
-        .roster.modules_only = true, .spawns = UNSET, .lookups = UNSET, .payload = UNSET};
+    static options given = {.roster.modules_only = true};
     static hnd_round round;
     hnd_steady_malloc();
     /* A file that cannot grow is a failed write, not a crash to blame on a pool. */
     signal(SIGXFSZ, SIG_IGN);
     parse(argc, argv, &given, &round);
     if (given.trace)
-        load_trace(&given, &round.stage);
-    round.stage.frame = frame_shape(&given, round.stage.size);
+        load_trace(given.trace, &round.stage);
     if (given.simulate && !hnd_stopwatch_simulate(&round.stage.watch))
         hnd_die(HND_EXIT_MISSING_TOOL, "--simulate needs callgrind, and its header at build time");
     if (given.count && !hnd_stopwatch_count(&round.stage.watch, true))
@@ -166,24 +153,18 @@ int main(int argc, char **argv) {
     add_subjects(&given.roster, &round);
     round.suspect = map_suspect(&given);
     hnd_round_begin(&round);
-    for (size_t i = 0; hnd_workload_at(i); i++)
-        if (given.workloads & 1u << i)
-            hnd_round_add(&round, hnd_workload_at(i), given.modes);
-    if (round.step_count == 0)
-        hnd_die(HND_EXIT_BAD_INPUT, "these workloads have no batch mode");
-    for (size_t i = 0; i < round.step_count; i++) {
+    add_workloads(&given, &round);
+    for (size_t i = 0; i < round.schedule_length; i++) {
         char name[64];
-        hnd_step_name(&round.steps[i], name, sizeof name);
-        hnd_shim_add(name, hnd_round_step, &round, i);
+        hnd_slice_name(&round.schedule[i], name, sizeof name);
+        hnd_shim_add(name, hnd_round_run_slice, &round, i);
     }
 
-    bool written = hnd_shim_run(output_path(&given, "benchmark.json"));
+    if (!hnd_shim_run(output_path(&given, "benchmark.json")))
+        cannot_write(&given);
     json_t *notes = json_incref(round.notes);
     hnd_round_end(&round);
-    /* Written last: with no complaint, its presence says that the round ended well. */
-    if (!written || json_dump_file(notes, output_path(&given, "notes.json"), JSON_COMPACT) != 0)
-        cannot_write(&given);
-    json_decref(notes);
+    hnd_write_answer(notes);
     free(round.subjects);
     /* Modules still have their destructors to run. */
     hnd_watchdog(0, 1);

@@ -1,17 +1,14 @@
-/* hnd-caches: this machine's data caches as JSON. */
-#include "host/cli.h"
-#include "measures/caches.h"
-
-#include <inttypes.h>
+/* hnd-caches: this machine's data caches. */
+#include "host/answer.h"
+#include "machine/caches.h"
 
 int main(void) {
     hnd_cache caches[HND_MAX_CACHE_LEVELS];
-    size_t count = hnd_find_caches(caches);
-    printf("[");
-    for (size_t i = 0; i < count; i++)
-        printf("%s{\"level\": %" PRIu32 ", \"bytes\": %" PRIu64 ", \"ways\": %" PRIu32
-               ", \"line\": %" PRIu32 "}",
-               i ? ", " : "", caches[i].level, caches[i].bytes, caches[i].ways, caches[i].line);
-    printf("]\n");
-    return HND_EXIT_OK;
+    json_t *answer = json_array();
+    for (size_t i = 0, count = hnd_find_caches(caches); i < count; i++)
+        json_array_append_new(answer, json_pack("{si sI si si}", "level", caches[i].level, "bytes",
+                                                (json_int_t)caches[i].bytes, "ways", caches[i].ways,
+                                                "line", caches[i].line));
+    hnd_write_answer(answer);
+    return 0;
 }

@@ -1,13 +1,13 @@
 #include "round.h"
 
 #include "host/cli.h"
-#include "measures/process.h"
+#include "machine/process.h"
+#include "workloads/registry.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SIMULATOR_SLOWDOWN = 50 };
-
-const char *const hnd_mode_names[HND_MODE_COUNT] = {"single", "batch"};
 
 static uint32_t *shuffled_indexes(hnd_round *round, uint32_t count) {
     uint32_t *indexes = hnd_calloc_or_die(count, sizeof *indexes);
@@ -37,37 +37,45 @@ void hnd_round_begin(hnd_round *round) {
 void hnd_round_add(hnd_round *round, const hnd_workload *workload,
                    const bool modes[HND_MODE_COUNT]) {
     uint32_t slices = slice_count(round, workload);
-    size_t most = round->step_count + (size_t)slices * HND_MODE_COUNT * round->subject_count;
-    hnd_step *steps = realloc(round->steps, (most + 1) * sizeof *steps);
+    size_t most = round->schedule_length + (size_t)slices * HND_MODE_COUNT * round->subject_count;
+    hnd_scheduled_slice *steps = realloc(round->schedule, (most + 1) * sizeof *steps);
     if (!steps)
         hnd_die_of_no_memory();
-    round->steps = steps;
-    round->stage.wants_dead_handles |= workload == &hnd_resolve_stale;
+    round->schedule = steps;
+    round->stage.wants_dead_handles |= workload->needs_dead_handles;
 
     for (uint32_t slice = 0; slice < slices; slice++) {
         uint32_t first_mode = hnd_random_below(&round->order, HND_MODE_COUNT);
         for (uint32_t turn = 0; turn < HND_MODE_COUNT; turn++) {
             hnd_mode mode = (hnd_mode)((first_mode + turn) % HND_MODE_COUNT);
-            if (!modes[mode] || (mode == HND_MODE_BATCH && !workload->batch_calls))
+            if (!modes[mode] || (mode == HND_MODE_BATCH && workload->unbatched))
                 continue;
             uint32_t *order = shuffled_indexes(round, round->subject_count);
             for (uint32_t i = 0; i < round->subject_count; i++)
-                steps[round->step_count++] = (hnd_step){workload, slice, mode, order[i]};
+                steps[round->schedule_length++] =
+                    (hnd_scheduled_slice){workload, slice, mode, order[i]};
             free(order);
         }
     }
 }
 
-void hnd_step_name(const hnd_step *step, char *name, size_t room) {
+void hnd_round_add_chosen(hnd_round *round, const bool *chosen, const bool modes[HND_MODE_COUNT]) {
+    for (int phase = 0; phase < 3; phase++)
+        for (size_t i = 0; hnd_workloads[i]; i++)
+            if (chosen[i] &&
+                phase == (hnd_workloads[i]->shares_pool ? hnd_workloads[i]->changes_pool : 2))
+                hnd_round_add(round, hnd_workloads[i], modes);
+}
+
+void hnd_slice_name(const hnd_scheduled_slice *step, char *name, size_t room) {
     snprintf(name, room, "%u/%s/%s", (unsigned)step->subject, step->workload->name,
              hnd_mode_names[step->mode]);
 }
 
 static hnd_subject *enter(hnd_round *round, uint32_t index) {
     const hnd_stage *stage = &round->stage;
-    uint64_t frames = 2 * HND_BURST_PERIOD * ((uint64_t)stage->frame.lookups + stage->frame.spawns);
     *round->suspect = index + 1;
-    hnd_watchdog(stage->size + frames + stage->trace.count,
+    hnd_watchdog(stage->size + stage->extra_operations,
                  stage->watch.simulating ? SIMULATOR_SLOWDOWN : 1);
     return &round->subjects[index];
 }
@@ -89,7 +97,7 @@ static void begin_workload(hnd_round *round, const hnd_workload *workload) {
     if (!workload->shares_pool)
         release_pools(round);
     stage->script = NULL;
-    stage->cursor = stage->expected = stage->checksum = 0;
+    stage->cursor = stage->expected = stage->checksum = stage->extra_operations = 0;
     if (workload->begin)
         workload->begin(stage);
     uint32_t *order = shuffled_indexes(round, round->subject_count);
@@ -100,7 +108,8 @@ static void begin_workload(hnd_round *round, const hnd_workload *workload) {
     hnd_simulator_switch(&stage->watch, true);
 }
 
-static void note(hnd_round *round, const hnd_step *step, const char *key, json_t *value) {
+static void note(hnd_round *round, const hnd_scheduled_slice *step, const char *key,
+                 json_t *value) {
     json_array_append_new(round->notes,
                           json_pack("{sI ss ss so}", "subject", (json_int_t)step->subject,
                                     "workload", step->workload->name, "mode",
@@ -119,7 +128,7 @@ static void end_workload(hnd_round *round, const hnd_workload *workload) {
             hnd_subject_release(subject);
         subject->stopped = NULL;
         subject->wrong = false;
-        subject->spawns = subject->warm_spawns = subject->slot_span = 0;
+        memset(subject->facts, 0, sizeof subject->facts);
     }
     leave(round);
     if (workload->end)
@@ -128,7 +137,8 @@ static void end_workload(hnd_round *round, const hnd_workload *workload) {
         free(round->stage.script);
 }
 
-static void note_counts(hnd_round *round, const hnd_step *step, uint64_t operations, bool timed) {
+static void note_counts(hnd_round *round, const hnd_scheduled_slice *step, uint64_t operations,
+                        bool timed) {
     static const char *const names[HND_COUNTER_COUNT] = {"counted_instructions",
                                                          "counted_cache_misses"};
     hnd_stopwatch *watch = &round->stage.watch;
@@ -138,11 +148,11 @@ static void note_counts(hnd_round *round, const hnd_step *step, uint64_t operati
             note(round, step, names[counter], json_real((double)count / (double)operations));
     }
     char name[64];
-    hnd_step_name(step, name, sizeof name);
+    hnd_slice_name(step, name, sizeof name);
     hnd_simulator_dump(watch, name);
 }
 
-static void note_outcome(hnd_round *round, const hnd_step *step, bool has_calls) {
+static void note_outcome(hnd_round *round, const hnd_scheduled_slice *step, bool has_calls) {
     const hnd_subject *subject = &round->subjects[step->subject];
     if (subject->stopped)
         note(round, step, subject->wrong ? "wrong" : "skipped", json_string(subject->stopped));
@@ -151,18 +161,15 @@ static void note_outcome(hnd_round *round, const hnd_step *step, bool has_calls)
     else if (step->slice == 0)
         note(round, step, "checksum", json_integer((json_int_t)(round->stage.checksum >> 1)));
 
-    if (subject->stopped || !has_calls || step->workload != &hnd_frame)
-        return;
-    note(round, step, "slot_span", json_real((double)subject->slot_span / round->stage.size));
-    if (subject->spawns)
-        note(round, step, "warm_spawns",
-             json_real(100.0 * (double)subject->warm_spawns / (double)subject->spawns));
+    for (size_t i = 0; !subject->stopped && has_calls && i < HND_COUNT_OF(subject->facts); i++)
+        if (subject->facts[i].name)
+            note(round, step, subject->facts[i].name, json_real(subject->facts[i].value));
 }
 
-hnd_sample hnd_round_step(void *context, size_t index) {
+hnd_sample hnd_round_run_slice(void *context, size_t index) {
     hnd_round *round = context;
     hnd_stage *stage = &round->stage;
-    const hnd_step *step = &round->steps[index];
+    const hnd_scheduled_slice *step = &round->schedule[index];
     const hnd_workload *workload = step->workload;
     if (index == 0 || step[-1].workload != workload)
         begin_workload(round, workload);
@@ -171,8 +178,7 @@ hnd_sample hnd_round_step(void *context, size_t index) {
         workload->plan(stage);
 
     hnd_subject *subject = enter(round, step->subject);
-    bool has_calls =
-        step->mode == HND_MODE_SINGLE || hnd_subject_batches(subject, workload->batch_calls);
+    bool has_calls = step->mode == HND_MODE_SINGLE || hnd_subject_batches(subject, workload->calls);
     uint64_t operations = 0;
     stage->watch.nanoseconds = 0;
     if (!subject->stopped && (has_calls || workload->changes_pool))
@@ -183,7 +189,7 @@ hnd_sample hnd_round_step(void *context, size_t index) {
     hnd_sample sample = {stage->watch.nanoseconds, timed ? operations : 0};
     note_counts(round, step, operations, timed);
     note_outcome(round, step, has_calls);
-    if (index + 1 == round->step_count || step[1].workload != workload)
+    if (index + 1 == round->schedule_length || step[1].workload != workload)
         end_workload(round, workload);
     return sample;
 }
@@ -191,6 +197,6 @@ hnd_sample hnd_round_step(void *context, size_t index) {
 void hnd_round_end(hnd_round *round) {
     release_pools(round);
     hnd_stage_end(&round->stage);
-    free(round->steps);
+    free(round->schedule);
     json_decref(round->notes);
 }

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t slice;
     hnd_mode mode;
     uint32_t subject;
-} hnd_step;
+} hnd_scheduled_slice;
 
 typedef struct {
     /* Set by the caller. */
@@ -22,18 +22,17 @@ typedef struct {
     uint64_t seed;
     /* The slices of each cell; 0 lets the size decide. */
     uint32_t slices;
-    /* Holds 1 + the index of the subject whose code may be running, so that a crash has a name. */
+    /* Holds 1 + the index of the subject whose code may be running, so that a crash can be blamed.
+     */
     volatile uint32_t *suspect;
 
     /* Shuffles the order, which must not disturb the stream of operations. */
     hnd_prng order;
-    hnd_step *steps;
-    size_t step_count;
+    hnd_scheduled_slice *schedule;
+    size_t schedule_length;
     /* Objects with "subject", "workload" and "mode", and then what there is to say. */
     json_t *notes;
 } hnd_round;
-
-extern const char *const hnd_mode_names[HND_MODE_COUNT];
 
 void hnd_round_begin(hnd_round *round);
 
@@ -41,11 +40,15 @@ void hnd_round_begin(hnd_round *round);
 void hnd_round_add(hnd_round *round, const hnd_workload *workload,
                    const bool modes[HND_MODE_COUNT]);
 
-/* SUBJECT/WORKLOAD/MODE, with the subject as its index. */
-void hnd_step_name(const hnd_step *step, char *name, size_t room);
+/* Schedules hnd_workloads[i] wherever chosen[i]: first those that read the shared pool, then those
+   that change it, then those with pools of their own. */
+void hnd_round_add_chosen(hnd_round *round, const bool *chosen, const bool modes[HND_MODE_COUNT]);
 
-/* An hnd_slice_runner, whose context is the round. Steps must run in order, each once. */
-hnd_sample hnd_round_step(void *context, size_t index);
+/* SUBJECT/WORKLOAD/MODE, with the subject as its index. */
+void hnd_slice_name(const hnd_scheduled_slice *step, char *name, size_t room);
+
+/* An hnd_slice_runner, whose context is the round. Slices must run in order, each once. */
+hnd_sample hnd_round_run_slice(void *context, size_t index);
 
 void hnd_round_end(hnd_round *round);
 

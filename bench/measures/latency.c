@@ -2,7 +2,7 @@
 
 #include "host/cli.h"
 #include "host/prng.h"
-#include "measures/process.h"
+#include "machine/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,22 +47,22 @@ static void keep_shortest(uint32_t *sample, uint64_t started) {
         *sample = (uint32_t)elapsed;
 }
 
-static void time_create(hnd_subject *subject, uint32_t place, uint32_t *sample) {
+static void time_create(hnd_subject *subject, uint32_t position, uint32_t *sample) {
     hnd_handle handle = {0};
     uint64_t started = hnd_now_ns();
-    hnd_status status = subject->impl->create(subject->pool, &handle);
+    hnd_status status = hnd_subject_create_one(subject, &handle);
     keep_shortest(sample, started);
-    hnd_array_put(subject->handles, subject->impl->handle_bytes, place, handle);
+    hnd_array_put(subject->handles, subject->impl->handle_bytes, position, handle);
     if (status != HND_OK)
         hnd_subject_skip(subject, "it ran out of slots or memory");
 }
 
-static void time_destroy(hnd_subject *subject, uint32_t place, uint32_t *sample) {
+static void time_destroy(hnd_subject *subject, uint32_t position, uint32_t *sample) {
     /* Volatile, so that the miss on the harness's own array comes before the clock starts. */
     volatile hnd_handle handle =
-        hnd_array_get(subject->handles, subject->impl->handle_bytes, place);
+        hnd_array_get(subject->handles, subject->impl->handle_bytes, position);
     uint64_t started = hnd_now_ns();
-    hnd_status status = subject->impl->destroy(subject->pool, handle);
+    hnd_status status = hnd_subject_destroy_one(subject, handle);
     keep_shortest(sample, started);
     if (status != HND_OK)
         hnd_subject_wrong(subject, "it refused to destroy a live handle");
@@ -88,8 +88,8 @@ hnd_latency hnd_measure_latency(hnd_subject *subject, uint32_t size, uint64_t se
     size_t count = 2 * (size_t)size;
     uint32_t *creates = new_samples(count), *destroys = new_samples(count);
     uint32_t *empty = new_samples(CLOCK_SAMPLES), *order = hnd_table(size, sizeof *order);
-    for (uint32_t place = 0; place < size; place++)
-        order[place] = place;
+    for (uint32_t position = 0; position < size; position++)
+        order[position] = position;
     hnd_shuffle(&(hnd_prng){seed}, order, size, size);
     subject->handles = hnd_table(size, subject->impl->handle_bytes);
 

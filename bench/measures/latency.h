@@ -2,7 +2,7 @@
 #ifndef HND_BENCH_LATENCY_H
 #define HND_BENCH_LATENCY_H
 
-#include "workloads/subject.h"
+#include "calls/subject.h"
 
 /* In nanoseconds, with the clock's own cost included. */
 typedef struct {

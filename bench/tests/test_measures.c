@@ -1,10 +1,10 @@
 #include "host/allocator.h"
 #include "host/prng.h"
+#include "machine/process.h"
+#include "machine/stopwatch.h"
 #include "measures/footprint.h"
 #include "measures/latency.h"
 #include "measures/memory.h"
-#include "measures/process.h"
-#include "measures/stopwatch.h"
 
 #include <handlebench/registry.h>
 
@@ -17,10 +17,30 @@
 
 enum { SIZE = 1 << 14, PAGE = 4096 };
 
+typedef struct {
+    bool estimated;
+    uint64_t grown, after_churn, after_spike, after_scatter, steady_calls;
+} hnd_memory;
+
+static uint64_t total(const json_t *figures, bool estimated, const char *metric) {
+    char name[64];
+    snprintf(name, sizeof name, "%s%s", estimated ? "estimated_" : "", metric);
+    assert_non_null(json_object_get(figures, name));
+    return (uint64_t)(json_real_value(json_object_get(figures, name)) * SIZE);
+}
+
 static hnd_memory memory_of(const hnd_impl *impl) {
     hnd_subject subject = {.impl = impl};
-    hnd_memory memory = hnd_measure_memory(&subject, SIZE, 1, false);
+    json_t *figures = hnd_measure_memory(&subject, SIZE, 1, false);
     assert_null(subject.stopped);
+    bool estimated = !json_object_get(figures, "bytes_per_object");
+    hnd_memory memory = {estimated,
+                         total(figures, estimated, "bytes_per_object"),
+                         total(figures, estimated, "bytes_after_churn"),
+                         total(figures, estimated, "bytes_after_spike"),
+                         total(figures, estimated, "bytes_after_scatter"),
+                         estimated ? 0 : total(figures, false, "allocator_calls")};
+    json_decref(figures);
     return memory;
 }
 

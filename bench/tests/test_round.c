@@ -2,6 +2,7 @@
 #include "host/allocator.h"
 #include "host/cli.h"
 #include "round.h"
+#include "workloads/registry.h"
 
 #include <handlebench/registry.h>
 
@@ -20,12 +21,14 @@ static uint32_t suspect;
 static hnd_round begin_round(hnd_subject *subjects, uint32_t count, uint32_t size, uint64_t seed) {
     for (uint32_t i = 0; i < count; i++)
         subjects[i].allocator = hnd_system_allocator();
-    hnd_round round = {.subjects = subjects,
-                       .subject_count = count,
-                       .seed = seed,
-                       .slices = 1,
-                       .suspect = &suspect,
-                       .stage = {.size = size, .frame = hnd_default_frame(size)}};
+    hnd_round round = {
+        .subjects = subjects,
+        .subject_count = count,
+        .seed = seed,
+        .slices = 1,
+        .suspect = &suspect,
+        .stage = {.size = size,
+                  .frame = {HND_BY_SIZE, HND_BY_SIZE, HND_USUAL_PAYLOAD, HND_LIFETIME_UNIFORM}}};
     hnd_round_begin(&round);
     return round;
 }
@@ -48,15 +51,16 @@ static void all_strategies_do_the_same_work_at_any_size(void **state) {
             subjects[count].impl = hnd_builtin(count);
         hnd_round round = begin_round(subjects, count, sizes[s], hnd_random(&prng));
         round.stage.frame.lifetime = (hnd_lifetime)(s % 4);
-        for (size_t w = 0; hnd_workload_at(w); w++)
-            if (hnd_workload_at(w) != &hnd_trace_replay)
-                hnd_round_add(&round, hnd_workload_at(w), both_modes);
+        bool chosen[HND_MAX_WORKLOADS] = {0};
+        for (size_t w = 0; hnd_workloads[w]; w++)
+            chosen[w] = hnd_workloads[w]->group <= HND_GROUP_COLD;
+        hnd_round_add_chosen(&round, chosen, both_modes);
 
         uint64_t operations = 0, checksum = 0;
-        for (size_t i = 0; i < round.step_count; i++) {
-            hnd_sample sample = hnd_round_step(&round, i);
+        for (size_t i = 0; i < round.schedule_length; i++) {
+            hnd_sample sample = hnd_round_run_slice(&round, i);
             operations = i % round.subject_count ? operations : 0;
-            if (round.steps[i].subject == 0)
+            if (round.schedule[i].subject == 0)
                 assert_true(sample.operations > 0 && sample.nanoseconds > 0);
             if (sample.operations && operations) {
                 assert_int_equal(sample.operations, operations);
@@ -92,8 +96,8 @@ static size_t run_alone(const hnd_impl *impl, const hnd_workload *workload, cons
     hnd_subject subject = {.impl = impl};
     hnd_round round = begin_round(&subject, 1, SPIED_SIZE, 7);
     hnd_round_add(&round, workload, both_modes);
-    for (size_t i = 0; i < round.step_count; i++)
-        hnd_round_step(&round, i);
+    for (size_t i = 0; i < round.schedule_length; i++)
+        hnd_round_run_slice(&round, i);
     size_t count = count_notes(&round, key);
     hnd_round_end(&round);
     return count;
@@ -161,8 +165,8 @@ static void warming_does_not_go_in_address_order(void **state) {
     hnd_round round = begin_round(&subject, 1, SPIED_SIZE, 3);
     hnd_need_aged_pool(&round.stage, &subject);
     uint32_t previous = 0, adjacent = 0;
-    for (size_t place = 0; place < SPIED_SIZE; place++) {
-        hnd_handle handle = hnd_array_get(subject.handles, subject.impl->handle_bytes, place);
+    for (size_t position = 0; position < SPIED_SIZE; position++) {
+        hnd_handle handle = hnd_array_get(subject.handles, subject.impl->handle_bytes, position);
         uint32_t slot = subject.impl->resolve(subject.pool, handle);
         adjacent += slot == previous + 1;
         previous = slot;
@@ -213,14 +217,14 @@ static void each_slice_has_every_subject_once_in_a_new_order(void **state) {
     hnd_round round = begin_round(subjects, SUBJECTS, 16, 5);
     round.slices = SLICES;
     hnd_round_add(&round, &hnd_churn, both_modes);
-    assert_int_equal(round.step_count, 2 * SLICES * SUBJECTS);
+    assert_int_equal(round.schedule_length, 2 * SLICES * SUBJECTS);
     uint32_t first[SUBJECTS] = {0};
-    for (size_t at = 0; at < round.step_count; at += SUBJECTS) {
+    for (size_t at = 0; at < round.schedule_length; at += SUBJECTS) {
         uint32_t present = 0;
         for (size_t i = 0; i < SUBJECTS; i++)
-            present |= 1u << round.steps[at + i].subject;
+            present |= 1u << round.schedule[at + i].subject;
         assert_int_equal(present, (1 << SUBJECTS) - 1);
-        first[round.steps[at].subject]++;
+        first[round.schedule[at].subject]++;
     }
     for (size_t i = 0; i < SUBJECTS; i++)
         assert_in_range(first[i], 70, 130);

@@ -7,7 +7,7 @@ if(NOT ZLIB_FOUND)
     return()
 endif()
 
-hnd_add_library(hnd_trace csv.c export.c fields.c figures.c history.c lines.c load.c mtrace.c
+hnd_add_library(hnd_trace csv.c export.c fields.c history.c lines.c load.c mtrace.c
     names.c rep.c replay.c valgrind.c)
 target_link_libraries(hnd_trace PUBLIC hnd_host PRIVATE ZLIB::ZLIB m)
 
@@ -19,14 +19,11 @@ if(HND_FLAVOUR)
 endif()
 
 hnd_compile_for_timing(hnd_trace)
-hnd_add_program(hnd-trace trace_main.c)
-target_link_libraries(hnd-trace PRIVATE hnd_trace)
-hnd_add_program(hnd-replay replay_main.c)
-target_link_libraries(hnd-replay PRIVATE hnd_trace)
+hnd_add_program(hnd-trace trace_main.c figures.c)
+target_link_libraries(hnd-trace PRIVATE hnd_trace hnd_answer)
 
 if(CMOCKA_FOUND)
     hnd_add_test(trace-readers "tests/test_readers.c;tests/fuzz_readers.c" hnd_trace)
     target_compile_definitions(test-trace-readers PRIVATE
         "SAMPLES=\"${CMAKE_CURRENT_SOURCE_DIR}/tests/samples\"")
-    hnd_add_test(trace-replay tests/test_replay.c hnd_trace)
 endif()

@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-/* One line of JSON: counts, lifetimes, what was skipped and what a replay adds. */
-void hnd_trace_write_figures(const hnd_trace *trace, FILE *out);
-
 /* The CSV form, with objects' numbers as IDs. It reads back as the same events. */
 void hnd_trace_write_csv(const hnd_trace *trace, FILE *out);
 

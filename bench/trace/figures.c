@@ -1,8 +1,8 @@
+#include "trace/figures.h"
+
 #include "host/cli.h"
-#include "trace/export.h"
 #include "trace/replay.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Quickselect: puts the value of this rank in its place, with none smaller after it. */
@@ -34,12 +34,18 @@ static double select_rank(double *values, ptrdiff_t count, ptrdiff_t rank) {
     return values[rank];
 }
 
+/* To nine digits, which hides the rounding error of a difference of times. */
+static json_t *number(double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.9g", value);
+    json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+    return json ? json : json_null();
+}
+
 /* Of the destroyed objects: in seconds, or in the number of others created meanwhile. */
-static void write_lifetimes(const hnd_trace *trace, bool in_seconds, FILE *out) {
-    if (!trace->destroys || (in_seconds && !trace->times)) {
-        fputs("null", out);
-        return;
-    }
+static json_t *lifetimes_of(const hnd_trace *trace, bool in_seconds) {
+    if (!trace->destroys || (in_seconds && !trace->times))
+        return json_null();
     double *births = hnd_calloc_or_die(trace->creates, sizeof *births);
     double *lifetimes = hnd_calloc_or_die(trace->destroys, sizeof *lifetimes);
     uint32_t creates = 0;
@@ -57,70 +63,52 @@ static void write_lifetimes(const hnd_trace *trace, bool in_seconds, FILE *out) 
         const char *name;
         int64_t percent;
     } ranks[] = {{"min", 0}, {"median", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
+    json_t *json = json_object();
     for (size_t i = 0; i < HND_COUNT_OF(ranks); i++) {
         ptrdiff_t rank = (ptrdiff_t)((ranks[i].percent * count + 99) / 100);
-        fprintf(out, "%s\"%s\": %.9g", i ? ", " : "{", ranks[i].name,
-                select_rank(lifetimes, count, rank ? rank - 1 : 0));
+        double value = select_rank(lifetimes, count, rank ? rank - 1 : 0);
+        json_object_set_new(json, ranks[i].name, number(value));
     }
-    fputc('}', out);
     free(births);
     free(lifetimes);
+    return json;
 }
 
-static void write_duration(const hnd_trace *trace, FILE *out) {
-    if (!trace->times) {
-        fputs("null", out);
-        return;
-    }
+static json_t *duration_of(const hnd_trace *trace) {
+    if (!trace->times)
+        return json_null();
     double first = trace->times[0];
     double last = first;
     for (size_t i = 0; i < trace->count; i++) {
         first = trace->times[i] < first ? trace->times[i] : first;
         last = trace->times[i] > last ? trace->times[i] : last;
     }
-    fprintf(out, "%.9g", last - first);
+    return number(last - first);
 }
 
-static void write_skipped(const hnd_trace_skipped *skipped, FILE *out) {
-    fprintf(out,
-            "{\"failed_calls\": %" PRIu64 ", \"null_frees\": %" PRIu64
-            ", \"unknown_destroys\": %" PRIu64 ", \"unknown_resolves\": %" PRIu64
-            ", \"filtered_blocks\": %" PRIu64 ", \"other_lines\": %" PRIu64 "}",
-            skipped->failed_calls, skipped->null_frees, skipped->unknown_destroys,
-            skipped->unknown_resolves, skipped->filtered_blocks, skipped->other_lines);
-}
+/* A key and a value for json_pack's "sI". */
+#define FIELD(owner, name) #name, (json_int_t)(owner).name
 
-static void write_replay(const hnd_trace *trace, FILE *out) {
+json_t *hnd_trace_figures(const hnd_trace *trace) {
     hnd_replay replay = hnd_replay_plan(trace);
-    fprintf(out,
-            "{\"operations\": %zu, \"added_lookups\": %" PRIu64 ", \"redirected_lookups\": %" PRIu64
-            ", \"added_destroys\": %" PRIu64 "}",
-            replay.count, replay.added_lookups, replay.redirected_lookups, replay.added_destroys);
+    json_t *added = json_pack("{sI sI sI sI}", "operations", (json_int_t)replay.count,
+                              FIELD(replay, added_lookups), FIELD(replay, redirected_lookups),
+                              FIELD(replay, added_destroys));
     hnd_replay_free(&replay);
-}
-
-void hnd_trace_write_figures(const hnd_trace *trace, FILE *out) {
-    fprintf(out,
-            "{\"version\": 1, \"format\": \"%s\", \"events\": %zu, \"creates\": %" PRIu32
-            ", \"destroys\": %" PRIu32 ", \"resolves\": %" PRIu32 ", \"dead_resolves\": %" PRIu32
-            ", \"resizes\": %" PRIu64 ", \"peak_live\": %" PRIu32 ", \"left_alive\": %" PRIu32
-            ", \"seconds\": ",
-            trace->format, trace->count, trace->creates, trace->destroys, trace->resolves,
-            trace->dead_resolves, trace->resizes, trace->peak_live,
-            trace->creates - trace->destroys);
-    write_duration(trace, out);
-    fputs(", \"lifetime_creates\": ", out);
-    write_lifetimes(trace, false, out);
-    fputs(", \"lifetime_seconds\": ", out);
-    write_lifetimes(trace, true, out);
-    fputs(", \"skipped\": ", out);
-    write_skipped(&trace->skipped, out);
-    fputs(", \"replay\": ", out);
-    write_replay(trace, out);
-    fputs(", \"warnings\": [", out);
-    for (size_t i = 0; i < trace->warning_count; i++) {
-        fputs(i ? ", " : "", out);
-        hnd_print_json_string(out, trace->warnings[i]);
-    }
-    fputs("]}\n", out);
+    hnd_trace_skipped skips = trace->skipped;
+    json_t *skipped =
+        json_pack("{sI sI sI sI sI sI}", FIELD(skips, failed_calls), FIELD(skips, null_frees),
+                  FIELD(skips, unknown_destroys), FIELD(skips, unknown_resolves),
+                  FIELD(skips, filtered_blocks), FIELD(skips, other_lines));
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < trace->warning_count; i++)
+        json_array_append_new(warnings, hnd_json_text(trace->warnings[i]));
+    return json_pack("{si ss sI sI sI sI sI sI sI sI so so so so so so}", "version", 1, "format",
+                     trace->format, "events", (json_int_t)trace->count, FIELD(*trace, creates),
+                     FIELD(*trace, destroys), FIELD(*trace, resolves), FIELD(*trace, dead_resolves),
+                     FIELD(*trace, resizes), FIELD(*trace, peak_live), "left_alive",
+                     (json_int_t)(trace->creates - trace->destroys), "seconds", duration_of(trace),
+                     "lifetime_creates", lifetimes_of(trace, false), "lifetime_seconds",
+                     lifetimes_of(trace, true), "skipped", skipped, "replay", added, "warnings",
+                     warnings);
 }

@@ -1,6 +1,8 @@
 /* hnd-trace: prints a trace's figures as JSON, and can write it again in another form. */
 #include "host/cli.h"
+#include "host/options.h"
 #include "trace/export.h"
+#include "trace/figures.h"
 
 #include <errno.h>
 #include <string.h>
@@ -22,25 +24,13 @@ static void write_file(const char *path, const hnd_trace *trace,
 int main(int argc, char **argv) {
     static hnd_trace trace;
     hnd_trace_filter filter = {0, UINT64_MAX};
-    const char *path = NULL;
-    const char *csv = NULL;
-    const char *program = NULL;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--min-size") == 0)
-            filter.min_size = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
-        else if (strcmp(argv[i], "--max-size") == 0)
-            filter.max_size = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
-        else if (strcmp(argv[i], "--csv") == 0)
-            csv = hnd_option_text(argc, argv, &i);
-        else if (strcmp(argv[i], "--program") == 0)
-            program = hnd_option_text(argc, argv, &i);
-        else if (!path && strncmp(argv[i], "--", 2) != 0)
-            path = argv[i];
-        else
-            hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
-    }
-    if (!path)
-        hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
+    const char *csv = NULL, *program = NULL;
+    const hnd_option options[] = {{"min-size", .u64 = &filter.min_size},
+                                  {"max-size", .u64 = &filter.max_size},
+                                  {"csv", .text = &csv},
+                                  {"program", .text = &program},
+                                  {0}};
+    const char *path = *hnd_parse_options(argc, argv, options, 1, usage);
     if (filter.min_size > filter.max_size)
         hnd_die(HND_EXIT_BAD_INPUT, "--min-size is larger than --max-size");
 
@@ -48,7 +38,7 @@ int main(int argc, char **argv) {
     hnd_trace_load_or_die(&trace, path, filtered ? &filter : NULL);
     write_file(csv, &trace, hnd_trace_write_csv);
     write_file(program, &trace, hnd_trace_write_program);
-    hnd_trace_write_figures(&trace, stdout);
+    hnd_write_answer(hnd_trace_figures(&trace));
     hnd_trace_free(&trace);
     return HND_EXIT_OK;
 }

@@ -18,17 +18,16 @@ void hnd_wear_open(hnd_wear_meter *meter, const hnd_impl *impl, hnd_wear_plan pl
     bool limited = (impl->promises & HND_TAKES_LIMIT) && plan.generation_limit &&
                    plan.generation_limit <= impl->max_lifetimes;
     *meter = (hnd_wear_meter){
-        .impl = impl,
+        .subject = {.impl = impl, .allocator = hnd_counting_allocator(&meter->usage)},
         .max_lifetimes = limited ? plan.generation_limit : impl->max_lifetimes,
         .planned_spawns = plan.spawns,
         .fill = plan.fill,
-        .handles = hnd_calloc_or_die(plan.cells, sizeof *meter->handles),
-        .slots = hnd_calloc_or_die(plan.cells, sizeof *meter->slots),
+        .handles = hnd_calloc_or_die(plan.live, sizeof *meter->handles),
+        .slots = hnd_calloc_or_die(plan.live, sizeof *meter->slots),
         .readings.counts_up = true,
     };
-    hnd_config config = {hnd_counting_allocator(&meter->usage), plan.capacity, 1,
-                         limited ? plan.generation_limit : 0};
-    if (impl->open(&config, &meter->pool) != HND_OK)
+    if (!hnd_subject_open_exactly(&meter->subject, plan.capacity,
+                                  limited ? plan.generation_limit : 0))
         stop(meter, HND_WEAR_UNFIT, "it cannot open a pool of this capacity");
     meter->usage.calls = 0;
 }
@@ -44,7 +43,7 @@ static void *enlarged(void *array, size_t old_count, size_t count, size_t item_s
 static void make_room(hnd_wear_meter *meter, uint32_t slot) {
     size_t room = 2 * (size_t)slot + 64;
     meter->issues = enlarged(meter->issues, meter->slot_room, room, sizeof *meter->issues);
-    if (meter->impl->stale_horizon != HND_FOREVER)
+    if (meter->subject.impl->stale_horizon != HND_FOREVER)
         meter->first_handles =
             enlarged(meter->first_handles, meter->slot_room, room, sizeof *meter->first_handles);
     meter->slot_room = room;
@@ -82,7 +81,7 @@ static void watch_slot(hnd_wear_meter *meter, hnd_handle handle, uint32_t slot) 
     readings->reuses++;
     if (reuses > readings->hottest_reuses)
         readings->hottest_reuses = reuses;
-    if (reuses == meter->impl->stale_horizon)
+    if (reuses == meter->subject.impl->stale_horizon)
         note_first(&readings->horizon_at, readings->spawns);
     if (meter->first_handles && same_handle(handle, meter->first_handles[slot]))
         note_first(&readings->repeat_at, readings->spawns);
@@ -118,16 +117,16 @@ static void refused(hnd_wear_meter *meter, hnd_status status, bool spawning) {
     }
 }
 
-void hnd_wear_create(hnd_wear_meter *meter, uint32_t cell) {
+void hnd_wear_create(hnd_wear_meter *meter, uint32_t position) {
     if (meter->state != HND_WEAR_RUNNING)
         return;
     bool spawning = ++meter->creates > meter->fill;
-    hnd_status status = meter->impl->create(meter->pool, &meter->handles[cell]);
+    hnd_status status = hnd_subject_create_one(&meter->subject, &meter->handles[position]);
     if (status != HND_OK) {
         refused(meter, status, spawning);
         return;
     }
-    uint32_t slot = meter->impl->resolve(meter->pool, meter->handles[cell]);
+    uint32_t slot = hnd_subject_resolve_one(&meter->subject, meter->handles[position]);
     if (slot == HND_NO_SLOT) {
         stop(meter, HND_WEAR_BROKEN, "a new handle did not resolve");
         return;
@@ -138,20 +137,20 @@ void hnd_wear_create(hnd_wear_meter *meter, uint32_t cell) {
     }
     if (slot >= meter->slot_room)
         make_room(meter, slot);
-    meter->slots[cell] = slot;
+    meter->slots[position] = slot;
     meter->readings.spawns += spawning;
-    watch_counter(meter, meter->handles[cell]);
-    watch_slot(meter, meter->handles[cell], slot);
+    watch_counter(meter, meter->handles[position]);
+    watch_slot(meter, meter->handles[position], slot);
     if (spawning)
         pass_checkpoints(meter);
 }
 
-void hnd_wear_destroy(hnd_wear_meter *meter, uint32_t cell) {
+void hnd_wear_destroy(hnd_wear_meter *meter, uint32_t position) {
     if (meter->state != HND_WEAR_RUNNING)
         return;
-    if (meter->impl->destroy(meter->pool, meter->handles[cell]) != HND_OK) {
+    if (hnd_subject_destroy_one(&meter->subject, meter->handles[position]) != HND_OK) {
         stop(meter, HND_WEAR_BROKEN, "destroy refused a live handle");
-    } else if (meter->issues[meter->slots[cell]] == meter->max_lifetimes) {
+    } else if (meter->issues[meter->slots[position]] == meter->max_lifetimes) {
         meter->readings.retired++;
         note_first(&meter->readings.retirement_at, meter->readings.spawns + 1);
     }
@@ -183,7 +182,8 @@ static void estimate_rates(hnd_wear_meter *meter) {
     uint64_t late_spawns = readings->spawns - meter->planned_spawns / 2;
     if (all.slots == 0 || !late_spawns)
         return;
-    /* Of ever wider groups, the one that is surest to be hot: a small one must lead by more. */
+    /* Of ever wider groups of the most reused slots, takes the one whose rate has the highest lower
+     * confidence bound. */
     double surest = -INFINITY;
     group_sums group = {0};
     for (uint64_t least = readings->hottest_reuses; least && group.early < HOT_GROUP_REUSES;
@@ -214,8 +214,7 @@ void hnd_wear_close(hnd_wear_meter *meter) {
     readings->bytes = meter->usage.bytes;
     readings->peak_bytes = meter->usage.peak_bytes;
     readings->allocator_calls_after_open = meter->usage.calls;
-    if (meter->creates)
-        meter->impl->close(meter->pool);
+    hnd_subject_close_pool(&meter->subject);
     free(meter->handles);
     free(meter->slots);
     free(meter->issues);

@@ -3,9 +3,8 @@
 #ifndef HND_WEAR_METER_H
 #define HND_WEAR_METER_H
 
+#include "calls/subject.h"
 #include "host/allocator.h"
-
-#include <stdbool.h>
 
 /* Readings are kept by slot, so a pool whose slots pass this cannot be watched. */
 enum { HND_WEAR_MAX_SLOTS = 1 << 28 };
@@ -25,7 +24,8 @@ typedef struct {
     uint64_t retirement_at;
     uint64_t full_at;
     /* Reuses per spawn of the hottest slots, and of the slot that an average spawn gets. Slots are
-       picked in the first half and counted in the second, so that luck does not pass for heat. */
+       picked in the first half and counted in the second, so that a slot that was picked by chance
+       does not inflate the rate. */
     double hot_rate;
     double typical_rate;
     /* Over the later part of the run, per spawn. */
@@ -48,8 +48,7 @@ typedef enum {
 } hnd_wear_state;
 
 typedef struct {
-    const hnd_impl *impl;
-    void *pool;
+    hnd_subject subject;
     hnd_usage usage;
     uint64_t max_lifetimes;
     uint64_t planned_spawns;
@@ -57,7 +56,7 @@ typedef struct {
     uint64_t fill;
     uint64_t creates;
     hnd_handle last_handle, step;
-    /* By cell. */
+    /* By position. */
     hnd_handle *handles;
     uint32_t *slots;
     /* By slot. first_handles is kept only where a handle may come back. */
@@ -71,7 +70,7 @@ typedef struct {
 } hnd_wear_meter;
 
 typedef struct {
-    uint32_t cells;
+    uint32_t live;
     uint32_t capacity;
     uint64_t generation_limit;
     uint64_t fill;
@@ -82,8 +81,8 @@ typedef struct {
 void hnd_wear_open(hnd_wear_meter *meter, const hnd_impl *impl, hnd_wear_plan plan);
 
 /* Both do nothing once the state is no longer HND_WEAR_RUNNING. */
-void hnd_wear_create(hnd_wear_meter *meter, uint32_t cell);
-void hnd_wear_destroy(hnd_wear_meter *meter, uint32_t cell);
+void hnd_wear_create(hnd_wear_meter *meter, uint32_t position);
+void hnd_wear_destroy(hnd_wear_meter *meter, uint32_t position);
 
 /* Completes the readings, and frees everything. */
 void hnd_wear_close(hnd_wear_meter *meter);

@@ -1,14 +1,13 @@
-/* hnd-wear: runs one pool under a lifetime pattern or a trace, and prints its readings as JSON. */
+/* hnd-wear: runs one pool under a lifetime pattern or a trace, and gives its readings. */
+#include "host/answer.h"
 #include "host/cli.h"
-#include "host/roster.h"
+#include "host/options.h"
 #include "trace/replay.h"
 #include "wear/meter.h"
 #include "wear/orders.h"
 #include "workloads/lifetimes.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 static const char usage[] =
     "usage: hnd-wear (--impl SPEC | --order newest-first|oldest-first) --spawns N (--trace FILE | "
@@ -27,55 +26,39 @@ static wear_options parse_options(int argc, char **argv) {
     static hnd_roster roster = {.modules_only = true};
     wear_options options = {.per_frame = 1};
     hnd_wear_plan *plan = &options.plan;
-    for (int i = 1; i < argc; i++) {
-        const char *option = argv[i];
-        if (strcmp(option, "--impl") == 0)
-            hnd_roster_add_or_die(&roster, hnd_option_text(argc, argv, &i));
-        else if (strcmp(option, "--order") == 0)
-            options.impl = hnd_reuse_order(hnd_option_text(argc, argv, &i));
-        else if (strcmp(option, "--trace") == 0)
-            options.trace = hnd_option_text(argc, argv, &i);
-        else if (strcmp(option, "--live") == 0)
-            plan->cells = (uint32_t)hnd_option_integer(argc, argv, &i, 1, HND_WEAR_MAX_SLOTS);
-        else if (strcmp(option, "--capacity") == 0)
-            plan->capacity = (uint32_t)hnd_option_integer(argc, argv, &i, 1, HND_WEAR_MAX_SLOTS);
-        else if (strcmp(option, "--per-frame") == 0)
-            options.per_frame = hnd_option_real(argc, argv, &i, 1e-12, 1e18);
-        else if (strcmp(option, "--spawns") == 0)
-            plan->spawns = hnd_option_integer(argc, argv, &i, 10, INT32_MAX);
-        else if (strcmp(option, "--generation-limit") == 0)
-            plan->generation_limit = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
-        else if (strcmp(option, "--seed") == 0)
-            options.seed = hnd_option_integer(argc, argv, &i, 0, UINT64_MAX);
-        else if (strcmp(option, "--lifetime") != 0 ||
-                 !hnd_lifetime_named(hnd_option_text(argc, argv, &i), &options.lifetime))
-            hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
-    }
-    if (roster.count == 1)
-        options.impl = roster.entries[0].impl;
-    if (!options.impl || !plan->spawns || !(options.trace || plan->cells))
+    const char *order = "";
+    const hnd_option table[] = {
+        {"impl", .roster = &roster},
+        {"order", .text = &order},
+        {"trace", .text = &options.trace},
+        {"live", .u32 = &plan->live, .least = 1, .most = HND_WEAR_MAX_SLOTS},
+        {"capacity", .u32 = &plan->capacity, .least = 1, .most = HND_WEAR_MAX_SLOTS},
+        {"per-frame", .real = &options.per_frame, .least = 1e-12, .most = 1e18},
+        {"spawns", .u64 = &plan->spawns, .least = 10, .most = INT32_MAX},
+        {"generation-limit", .u64 = &plan->generation_limit},
+        {"seed", .u64 = &options.seed},
+        {"lifetime", .each = hnd_parse_lifetime, .context = &options.lifetime},
+        {0}};
+    hnd_parse_options(argc, argv, table, 0, usage);
+    options.impl = roster.count == 1 ? roster.entries[0].impl : hnd_reuse_order(order);
+    if (!options.impl || !plan->spawns || !(options.trace || plan->live))
         hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
     return options;
 }
 
 static void open_meter(hnd_wear_meter *meter, wear_options *options) {
-    const hnd_impl *impl = options->impl;
     hnd_wear_plan *plan = &options->plan;
-    if (plan->capacity < plan->cells)
-        plan->capacity = plan->cells;
-    if (impl->max_slots && plan->capacity > impl->max_slots)
-        plan->capacity = impl->max_slots;
-    if (impl->only_capacity)
-        plan->capacity = impl->only_capacity;
-    hnd_wear_open(meter, impl, *plan);
+    uint32_t wanted = plan->capacity > plan->live ? plan->capacity : plan->live;
+    plan->capacity = hnd_choose_capacity(options->impl, wanted, true);
+    hnd_wear_open(meter, options->impl, *plan);
 }
 
 static void run_pattern(hnd_wear_meter *meter, wear_options *options) {
-    uint32_t live = options->plan.cells;
+    uint32_t live = options->plan.live;
     options->plan.fill = live;
     open_meter(meter, options);
-    for (uint32_t cell = 0; cell < live; cell++)
-        hnd_wear_create(meter, cell);
+    for (uint32_t position = 0; position < live; position++)
+        hnd_wear_create(meter, position);
 
     /* Frames with no spawn wear nothing, and a fraction of a spawn is owed to a later frame. */
     double per_frame = options->lifetime == HND_LIFETIME_AT_ONCE ? 1 : options->per_frame;
@@ -102,7 +85,7 @@ static void run_trace(hnd_wear_meter *meter, wear_options *options) {
     uint64_t two_passes = 2 * (uint64_t)trace.creates;
     uint64_t pairs = (options->plan.spawns + two_passes - 1) / two_passes;
     options->plan.spawns = two_passes * (pairs < 2 ? 2 : pairs);
-    options->plan.cells = replay.cells;
+    options->plan.live = replay.peak;
     hnd_trace_free(&trace);
     open_meter(meter, options);
     for (size_t i = 0; meter->state == HND_WEAR_RUNNING; i = i + 1 < replay.count ? i + 1 : 0) {
@@ -114,13 +97,13 @@ static void run_trace(hnd_wear_meter *meter, wear_options *options) {
     hnd_replay_free(&replay);
 }
 
-static void print_readings(const hnd_wear_meter *meter, const hnd_wear_plan *plan) {
+static json_t *describe(const hnd_wear_meter *meter, const hnd_wear_plan *plan) {
     const hnd_wear_readings *readings = &meter->readings;
     const struct {
         const char *name;
         uint64_t value;
     } counts[] = {
-        {"live", plan->cells},
+        {"live", plan->live},
         {"capacity", plan->capacity},
         {"max_lifetimes", meter->max_lifetimes},
         {"spawns", readings->spawns},
@@ -137,13 +120,13 @@ static void print_readings(const hnd_wear_meter *meter, const hnd_wear_plan *pla
         {"peak_bytes", readings->peak_bytes},
         {"allocator_calls_after_open", readings->allocator_calls_after_open},
     };
-    printf("\n{\"version\": 1");
+    json_t *json =
+        json_pack("{si sf sf sf sf sb}", "version", 1, "hot_rate", readings->hot_rate,
+                  "typical_rate", readings->typical_rate, "span_growth", readings->span_growth,
+                  "byte_growth", readings->byte_growth, "counts_up", readings->counts_up);
     for (size_t i = 0; i < HND_COUNT_OF(counts); i++)
-        printf(", \"%s\": %" PRIu64, counts[i].name, counts[i].value);
-    printf(", \"hot_rate\": %.9g, \"typical_rate\": %.9g, \"span_growth\": %.9g, "
-           "\"byte_growth\": %.9g, \"counts_up\": %s}\n",
-           readings->hot_rate, readings->typical_rate, readings->span_growth, readings->byte_growth,
-           readings->counts_up ? "true" : "false");
+        json_object_set_new(json, counts[i].name, hnd_json_u64(counts[i].value));
+    return json;
 }
 
 int main(int argc, char **argv) {
@@ -157,6 +140,6 @@ int main(int argc, char **argv) {
     if (meter.state != HND_WEAR_FINISHED)
         hnd_die(meter.state == HND_WEAR_UNFIT ? HND_EXIT_BAD_INPUT : HND_EXIT_FINDING, "%s",
                 meter.reason);
-    print_readings(&meter, &options.plan);
+    hnd_write_answer(describe(&meter, &options.plan));
     return HND_EXIT_OK;
 }

@@ -1,7 +1,7 @@
 /* resolve-chain: no resolve can start before the last has ended. Each body holds two handles and a
    random bit picks one, because a branch predictor would learn a small pool's single cycle. */
 #include "host/cli.h"
-#include "measures/process.h"
+#include "machine/process.h"
 #include "workloads/workload.h"
 
 enum { STEPS = HND_SLICE / 4, LEAD_IN = STEPS / 4 };
@@ -16,8 +16,8 @@ static void begin(hnd_stage *stage) {
     stage->script = cycle;
 }
 
-static uint32_t linked_place(const hnd_stage *stage, uint32_t place, uint32_t link) {
-    return (link ? stage->shuffled : (const uint32_t *)stage->script)[place];
+static uint32_t linked_position(const hnd_stage *stage, uint32_t position, uint32_t link) {
+    return (link ? stage->shuffled : (const uint32_t *)stage->script)[position];
 }
 
 static void prepare(hnd_stage *stage, hnd_subject *subject) {
@@ -32,9 +32,9 @@ static void prepare(hnd_stage *stage, hnd_subject *subject) {
                                 hnd_subject_at(subject, subject->handles, at), slots, n))
             return;
         for (uint32_t i = 0; i < 2 * n; i++) {
-            uint32_t place = linked_place(stage, at + i / 2, i % 2);
+            uint32_t position = linked_position(stage, at + i / 2, i % 2);
             hnd_array_put(subject->bodies, width, 2 * (size_t)slots[i / 2] + i % 2,
-                          hnd_array_get(subject->handles, width, place));
+                          hnd_array_get(subject->handles, width, position));
         }
     }
 }
@@ -43,7 +43,7 @@ static void plan(hnd_stage *stage) {
     stage->cursor = stage->expected;
     for (size_t i = 0; i < LEAD_IN + STEPS; i++) {
         stage->stream[i] = hnd_random(&stage->prng) & 1;
-        stage->expected = linked_place(stage, (uint32_t)stage->expected, stage->stream[i]);
+        stage->expected = linked_position(stage, (uint32_t)stage->expected, stage->stream[i]);
     }
 }
 
@@ -58,25 +58,14 @@ static void warm_bodies(const hnd_stage *stage, const hnd_subject *subject) {
     }
 }
 
-static hnd_handle walk(const hnd_subject *subject, hnd_handle handle, const uint32_t *links,
-                       size_t steps) {
-    uint32_t (*resolve)(const void *, hnd_handle) = subject->impl->resolve;
-    const void *pool = subject->pool, *bodies = subject->bodies;
-    uint32_t width = subject->impl->handle_bytes;
-    for (size_t i = 0; i < steps; i++)
-        handle = hnd_array_get(bodies, width, 2 * (size_t)resolve(pool, handle) + links[i]);
-    return handle;
-}
-
 static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
-    (void)mode;
     uint32_t width = subject->impl->handle_bytes;
     for (int pass = 0; pass < HND_WARMING_PASSES; pass++)
         warm_bodies(stage, subject);
     hnd_handle handle = hnd_array_get(subject->handles, width, (size_t)stage->cursor);
-    handle = walk(subject, handle, stage->stream, LEAD_IN);
+    handle = hnd_subject_walk(subject, mode, handle, stage->stream, LEAD_IN);
     hnd_stopwatch_start(&stage->watch);
-    handle = walk(subject, handle, stage->stream + LEAD_IN, STEPS);
+    handle = hnd_subject_walk(subject, mode, handle, stage->stream + LEAD_IN, STEPS);
     hnd_stopwatch_stop(&stage->watch);
 
     hnd_handle expected = hnd_array_get(subject->handles, width, (size_t)stage->expected);
@@ -86,9 +75,14 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     return STEPS;
 }
 
-const hnd_workload hnd_resolve_chain = {.name = "resolve-chain",
-                                        .shares_pool = true,
-                                        .begin = begin,
-                                        .prepare = prepare,
-                                        .plan = plan,
-                                        .run = run};
+const hnd_workload hnd_resolve_chain = {
+    .name = "resolve-chain",
+    .summary = "Each body holds the next handle: latency, where the others show throughput.",
+    .calls = HND_CALLS_RESOLVE,
+    .unbatched = true,
+    .memory = {.shared_bytes = 4, .handles = 2.5},
+    .shares_pool = true,
+    .begin = begin,
+    .prepare = prepare,
+    .plan = plan,
+    .run = run};

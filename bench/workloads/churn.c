@@ -1,6 +1,6 @@
 /* churn: destroy a wave of random objects, then create as many. Finding the victims' handles is
-   the harness's work and stays off the clock, so a slice is made of bursts of distinct places. */
-#include "measures/caches.h"
+   the harness's work and stays off the clock, so a slice is made of bursts of distinct positions.
+ */
 #include "workloads/workload.h"
 
 #include <string.h>
@@ -11,9 +11,9 @@ static uint32_t burst_length(const hnd_stage *stage) {
     return length < HND_SLICE ? length : HND_SLICE;
 }
 
-static void pick_victims(hnd_stage *stage, uint32_t *places, uint32_t n) {
+static void pick_victims(hnd_stage *stage, uint32_t *positions, uint32_t n) {
     hnd_shuffle(&stage->prng, stage->shuffled, stage->size, n);
-    memcpy(places, stage->shuffled, n * sizeof *places);
+    memcpy(positions, stage->shuffled, n * sizeof *positions);
 }
 
 static uint32_t lead_in_length(const hnd_stage *stage) {
@@ -38,11 +38,11 @@ static bool churn_queries(hnd_stage *stage, hnd_subject *subject, hnd_mode mode,
 }
 
 static void time_burst(hnd_stage *stage, hnd_subject *subject, hnd_mode mode,
-                       const uint32_t *places, size_t n) {
+                       const uint32_t *positions, size_t n) {
     hnd_stopwatch_start(&stage->watch);
     churn_queries(stage, subject, mode, n);
     hnd_stopwatch_stop(&stage->watch);
-    hnd_subject_scatter(subject, places, stage->queries, n);
+    hnd_subject_scatter(subject, positions, stage->queries, n);
 }
 
 static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
@@ -51,10 +51,10 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     churn_queries(stage, subject, mode, lead_in);
     hnd_subject_scatter(subject, stage->stream, stage->queries, lead_in);
     for (; done + burst <= HND_SLICE && !subject->stopped; done += burst) {
-        const uint32_t *places = stage->stream + lead_in + done;
-        hnd_subject_gather(subject, places, stage->queries, burst);
+        const uint32_t *positions = stage->stream + lead_in + done;
+        hnd_subject_gather(subject, positions, stage->queries, burst);
         hnd_warm_pool(stage, subject);
-        time_burst(stage, subject, mode, places, burst);
+        time_burst(stage, subject, mode, positions, burst);
     }
     if (stage->first_slice)
         hnd_verify_new_handles(stage, subject, stage->queries, burst);
@@ -63,7 +63,7 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
 
 static void plan_cold(hnd_stage *stage) {
     pick_victims(stage, stage->stream, (uint32_t)hnd_next_batch(0, burst_length(stage)));
-    hnd_empty_caches();
+    hnd_empty_caches(stage);
 }
 
 static uint64_t run_cold(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
@@ -73,10 +73,19 @@ static uint64_t run_cold(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) 
     return n;
 }
 
-#define CHURNS_AGED_POOL                                                      \
-    .batch_calls = HND_CALLS_CREATE | HND_CALLS_DESTROY, .shares_pool = true, \
-    .changes_pool = true, .prepare = hnd_need_aged_pool
+#define CHURNS_AGED_POOL                                                                      \
+    .calls = HND_CALLS_CREATE | HND_CALLS_DESTROY, .shares_pool = true, .changes_pool = true, \
+    .prepare = hnd_need_aged_pool
 
-const hnd_workload hnd_churn = {.name = "churn", CHURNS_AGED_POOL, .plan = plan, .run = run};
-const hnd_workload hnd_churn_cold = {
-    .name = "churn-cold", CHURNS_AGED_POOL, .plan = plan_cold, .run = run_cold};
+const hnd_workload hnd_churn = {
+    .name = "churn",
+    .summary = "Destroy a random object and create one, in waves of 256, at a steady size.",
+    CHURNS_AGED_POOL,
+    .plan = plan,
+    .run = run};
+const hnd_workload hnd_churn_cold = {.name = "churn-cold",
+                                     .summary = "One wave of churn after the caches were emptied.",
+                                     .group = HND_GROUP_COLD,
+                                     CHURNS_AGED_POOL,
+                                     .plan = plan_cold,
+                                     .run = run_cold};

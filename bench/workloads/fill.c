@@ -1,5 +1,5 @@
 /* create and destroy: a pool's whole life, repeated until a small one fills a slice. */
-#include "measures/process.h"
+#include "machine/process.h"
 #include "workloads/workload.h"
 
 #include <string.h>
@@ -72,13 +72,18 @@ static uint64_t run_destroy(hnd_stage *stage, hnd_subject *subject, hnd_mode mod
 }
 
 const hnd_workload hnd_create = {.name = "create",
-                                 .batch_calls = HND_CALLS_CREATE,
+                                 .summary =
+                                     "Open a pool and fill it; growing pools get no capacity hint.",
+                                 .memory.shared_bytes = 2 * sizeof(hnd_handle),
+                                 .calls = HND_CALLS_CREATE,
                                  .whole_pool = true,
                                  .begin = begin,
                                  .prepare = prepare,
                                  .run = run_create};
 const hnd_workload hnd_destroy = {.name = "destroy",
-                                  .batch_calls = HND_CALLS_DESTROY,
+                                  .summary = "Drain a full pool in random order.",
+                                  .memory.shared_bytes = 2 * sizeof(hnd_handle),
+                                  .calls = HND_CALLS_DESTROY,
                                   .whole_pool = true,
                                   .begin = begin,
                                   .prepare = prepare,

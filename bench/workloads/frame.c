@@ -5,7 +5,7 @@
  * hand out the same slots.
  */
 #include "host/cli.h"
-#include "measures/process.h"
+#include "machine/process.h"
 #include "workloads/frame_script.h"
 #include "workloads/workload.h"
 
@@ -20,6 +20,13 @@ typedef struct {
     uint32_t serial;
     uint32_t died_in_frame;
 } body;
+_Static_assert(sizeof(body) <= HND_MIN_PAYLOAD, "the smallest payload holds a body");
+
+/* The start of subject->bodies. A warm spawn lands on a body that was freed in the same frame. */
+typedef struct {
+    uint64_t spawns, warm_spawns;
+} spawn_counts;
+enum { SLOT_SPAN, WARM_SPAWNS };
 
 /* One subject's way through one slice. */
 typedef struct {
@@ -37,19 +44,14 @@ typedef struct {
     uint64_t sum;
 } playback;
 
-hnd_frame_shape hnd_default_frame(uint32_t size) {
-    uint32_t spawns = size < 64 * 1024 ? (size + 63) / 64 : 1024;
-    return (hnd_frame_shape){spawns, 8 * spawns, 64, HND_LIFETIME_UNIFORM};
-}
-
 static size_t stride_of(const hnd_stage *stage) {
     size_t payload = (stage->frame.payload + 7u) & ~7u;
-    return payload < sizeof(body) ? sizeof(body) : payload;
+    return payload < HND_MIN_PAYLOAD ? HND_MIN_PAYLOAD : payload;
 }
 
 static playback begin_playback(const hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     const hnd_frame_script *script = stage->script;
-    char *aligned = (char *)subject->bodies + -(uintptr_t)subject->bodies % LINE;
+    char *aligned = (char *)subject->bodies + LINE + -(uintptr_t)subject->bodies % LINE;
     return (playback){
         .stage = stage,
         .subject = subject,
@@ -80,10 +82,10 @@ static void touch_rest(const body *start, size_t stride) {
         (void)((const volatile char *)start)[at];
 }
 
-static bool despawn(playback *play, const uint32_t *places, size_t n) {
+static bool despawn(playback *play, const uint32_t *positions, size_t n) {
     hnd_handle handles[HND_BATCH];
     body *bodies[HND_BATCH];
-    hnd_subject_gather(play->subject, places, handles, n);
+    hnd_subject_gather(play->subject, positions, handles, n);
     if (!find_bodies(play, handles, bodies, n))
         return false;
     for (size_t i = 0; i < n; i++)
@@ -91,21 +93,22 @@ static bool despawn(playback *play, const uint32_t *places, size_t n) {
     return hnd_subject_destroy(play->subject, play->mode, handles, n);
 }
 
-static bool spawn(playback *play, const uint32_t *places, size_t n) {
+static bool spawn(playback *play, const uint32_t *positions, size_t n) {
     hnd_handle handles[HND_BATCH];
     body *bodies[HND_BATCH];
     if (!hnd_subject_create(play->subject, play->mode, handles, n) ||
         !find_bodies(play, handles, bodies, n))
         return false;
-    hnd_subject_scatter(play->subject, places, handles, n);
+    hnd_subject_scatter(play->subject, positions, handles, n);
     uint32_t warm = 0;
     for (size_t i = 0; i < n; i++) {
         warm += bodies[i]->died_in_frame == play->frame;
         memset(bodies[i], 0, play->stride);
         bodies[i]->serial = play->serial++;
     }
-    play->subject->spawns += n;
-    play->subject->warm_spawns += warm;
+    spawn_counts *counts = play->subject->bodies;
+    counts->spawns += n;
+    counts->warm_spawns += warm;
     return true;
 }
 
@@ -195,6 +198,7 @@ static void prepare(hnd_stage *stage, hnd_subject *subject) {
     }
     playback play = begin_playback(stage, subject, HND_MODE_BATCH);
     body *bodies[HND_BATCH];
+    size_t highest = 0;
     for (size_t at = 0; at < stage->size; at += HND_BATCH) {
         size_t n = hnd_next_batch(at, stage->size);
         if (!find_bodies(&play, hnd_subject_at(subject, subject->handles, at), bodies, n))
@@ -205,10 +209,11 @@ static void prepare(hnd_stage *stage, hnd_subject *subject) {
             bodies[i]->serial = model->serial;
             bodies[i]->target =
                 hnd_array_get(subject->handles, subject->impl->handle_bytes, model->target);
-            uint32_t span = (uint32_t)((size_t)((char *)bodies[i] - play.bodies) / play.stride) + 1;
-            subject->slot_span = span > subject->slot_span ? span : subject->slot_span;
+            size_t slot = (size_t)((char *)bodies[i] - play.bodies) / play.stride;
+            highest = slot > highest ? slot : highest;
         }
     }
+    subject->facts[SLOT_SPAN] = (hnd_fact){"slot_span", (double)(highest + 1) / stage->size};
 }
 
 static bool warm_bodies(playback play) {
@@ -249,13 +254,20 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     if (play.sum != stage->expected)
         hnd_subject_wrong(subject, "a handle led to the wrong body");
     stage->checksum = play.sum;
+    const spawn_counts *counts = subject->bodies;
+    if (counts->spawns)
+        subject->facts[WARM_SPAWNS] =
+            (hnd_fact){"warm_spawns", 100.0 * (double)counts->warm_spawns / (double)counts->spawns};
     return (uint64_t)(script->frames - script->lead_in_frames) *
            (stage->frame.spawns + 2 * script->visits);
 }
 
 const hnd_workload hnd_frame = {
     .name = "frame",
-    .batch_calls = HND_CALLS_CREATE | HND_CALLS_DESTROY | HND_CALLS_RESOLVE,
+    .summary = "Some die, some spawn, and bodies follow handles to others and touch their data. An "
+               "operation is a spawn (with its death) or a lookup.",
+    .memory = {.shared_bytes = 16, .handles = 0.25, .bodies = 1.5},
+    .calls = HND_CALLS_CREATE | HND_CALLS_DESTROY | HND_CALLS_RESOLVE,
     .changes_pool = true,
     .begin = hnd_frame_script_begin,
     .end = hnd_frame_script_end,

@@ -1,6 +1,7 @@
 #include "workloads/frame_script.h"
 
-#include "measures/process.h"
+#include "host/cli.h"
+#include "machine/process.h"
 
 #include <stdlib.h>
 
@@ -11,16 +12,23 @@ static void choose_target(hnd_stage *stage, hnd_modelled_body *body) {
 }
 
 void hnd_frame_script_begin(hnd_stage *stage) {
-    const hnd_frame_shape *shape = &stage->frame;
+    hnd_frame_shape *shape = &stage->frame;
+    uint32_t usual_spawns = stage->size < 64 * 1024 ? (stage->size + 63) / 64 : 1024;
+    shape->spawns = shape->spawns == HND_BY_SIZE ? usual_spawns : shape->spawns;
+    shape->lookups = shape->lookups == HND_BY_SIZE ? 8 * usual_spawns : shape->lookups;
+    if (shape->spawns > stage->size || shape->spawns + shape->lookups == 0)
+        hnd_die(HND_EXIT_BAD_INPUT,
+                "a frame needs something to do, and no more spawns than objects");
+    stage->extra_operations = ((uint64_t)shape->lookups + shape->spawns) * 2 * HND_BURST_PERIOD;
     hnd_frame_script *script = stage->script = hnd_table(1, sizeof *script);
     script->lifetimes =
         hnd_lifetimes_begin(shape->lifetime, stage->size, shape->spawns, hnd_random(&stage->prng));
     script->ageing_seed = hnd_random(&stage->prng);
     script->world = hnd_table(stage->size, sizeof *script->world);
-    for (uint32_t place = 0; place < stage->size; place++)
-        script->world[place].serial = ++script->last_serial;
-    for (uint32_t place = 0; place < stage->size; place++)
-        choose_target(stage, &script->world[place]);
+    for (uint32_t position = 0; position < stage->size; position++)
+        script->world[position].serial = ++script->last_serial;
+    for (uint32_t position = 0; position < stage->size; position++)
+        choose_target(stage, &script->world[position]);
 
     /* Whole periods, so that every slice holds the same number of bursts. */
     uint32_t period = shape->lifetime == HND_LIFETIME_BURSTS ? HND_BURST_PERIOD : 1;

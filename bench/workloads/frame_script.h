@@ -6,7 +6,7 @@
 
 #define HND_KEEP_TARGET UINT32_MAX
 
-/* The object at a place. Serials count births from 1. */
+/* The object at a position. Serials count births from 1. */
 typedef struct {
     uint32_t serial;
     uint32_t target;
@@ -25,7 +25,7 @@ typedef struct {
     uint32_t lead_in_frames;
     uint32_t frames;
 
-    /* The current slice. Followers take their turns in order of place. */
+    /* The current slice. Followers take their turns in order of position. */
     uint32_t first_frame;
     uint32_t first_serial;
     uint32_t first_follower;

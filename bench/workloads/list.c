@@ -1,5 +1,5 @@
 /* list-full and list-sparse: list the live handles and resolve each, as an update loop does. */
-#include "measures/process.h"
+#include "machine/process.h"
 #include "workloads/workload.h"
 
 #include <string.h>
@@ -22,20 +22,20 @@ static void prepare_full(hnd_stage *stage, hnd_subject *subject) {
         hnd_need_aged_pool(stage, subject);
 }
 
-/* Leaves the survivors in the first places. The pool is its own: listing can cost as much as all
+/* Leaves the survivors in the first positions. The pool is its own: listing can cost as much as all
    the objects ever made, so it must not depend on whether churn ran before. */
 static void prepare_sparse(hnd_stage *stage, hnd_subject *subject) {
     prepare_full(stage, subject);
     uint32_t live = survivors(stage);
     if (subject->stopped ||
-        !hnd_subject_vacate(subject, stage->shuffled + live, stage->size - live, NULL))
+        !hnd_subject_destroy_at(subject, stage->shuffled + live, stage->size - live, NULL))
         return;
     hnd_subject_gather(subject, stage->shuffled, stage->script, live);
     memcpy(subject->handles, stage->script, (size_t)live * subject->impl->handle_bytes);
 }
 
 static uint32_t visit_all(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, uint32_t live) {
-    if (subject->impl->list(subject->pool, stage->script, live) != live)
+    if (hnd_subject_list(subject, stage->script, live) != live)
         return hnd_subject_wrong(subject, "it listed the wrong number of handles");
     return hnd_subject_sum(subject, mode, stage->script, live);
 }
@@ -62,12 +62,20 @@ static uint64_t run_sparse(hnd_stage *stage, hnd_subject *subject, hnd_mode mode
     return time_lists(stage, subject, mode, survivors(stage));
 }
 
-#define LISTS_AGED_POOL .batch_calls = HND_CALLS_RESOLVE, .whole_pool = true, .begin = begin
+#define LISTS_AGED_POOL                                             \
+    .calls = HND_CALLS_RESOLVE, .whole_pool = true, .begin = begin, \
+    .memory.shared_bytes = sizeof(hnd_handle)
 
-const hnd_workload hnd_list_full = {.name = "list-full",
-                                    .shares_pool = true,
-                                    LISTS_AGED_POOL,
-                                    .prepare = prepare_full,
-                                    .run = run_full};
+const hnd_workload hnd_list_full = {
+    .name = "list-full",
+    .summary = "List the live handles and resolve each, with the pool at its peak.",
+    .shares_pool = true,
+    LISTS_AGED_POOL,
+    .prepare = prepare_full,
+    .run = run_full};
 const hnd_workload hnd_list_sparse = {
-    .name = "list-sparse", LISTS_AGED_POOL, .prepare = prepare_sparse, .run = run_sparse};
+    .name = "list-sparse",
+    .summary = "The same with 5% of the peak alive. The size is the peak.",
+    LISTS_AGED_POOL,
+    .prepare = prepare_sparse,
+    .run = run_sparse};

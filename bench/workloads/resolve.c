@@ -1,5 +1,4 @@
-/* The resolve workloads that measure throughput. They differ only in the stream of places. */
-#include "measures/caches.h"
+/* The resolve workloads that measure throughput. They differ only in the stream of positions. */
 #include "workloads/workload.h"
 
 #include <math.h>
@@ -44,7 +43,7 @@ static void plan_stale(hnd_stage *stage) {
 
 static void plan_cold(hnd_stage *stage) {
     plan_random(stage);
-    hnd_empty_caches();
+    hnd_empty_caches(stage);
 }
 
 static void prepare_stale(hnd_stage *stage, hnd_subject *subject) {
@@ -70,7 +69,7 @@ static void verify(hnd_stage *stage, hnd_subject *subject, size_t first, size_t 
     stage->checksum = 0;
     for (size_t i = first; i < first + n; i++) {
         hnd_handle query = hnd_array_get(stage->queries, impl->handle_bytes, i);
-        uint32_t slot = impl->resolve(subject->pool, query);
+        uint32_t slot = hnd_subject_resolve_one(subject, query);
         bool live = stage->stream[i] < DEAD;
         if (!subject->is_floor && (slot != HND_NO_SLOT) != live)
             hnd_subject_wrong(subject,
@@ -105,31 +104,42 @@ static uint64_t run_cold(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) 
     return time_queries(stage, subject, mode, 0, HND_BATCH);
 }
 
-#define READS_AGED_POOL .batch_calls = HND_CALLS_RESOLVE, .shares_pool = true
+#define READS_AGED_POOL .calls = HND_CALLS_RESOLVE, .shares_pool = true
 
 const hnd_workload hnd_resolve_sequential = {.name = "resolve-sequential",
+                                             .summary = "Resolve live handles in creation order.",
+                                             .memory.shared_bytes = 5,
                                              READS_AGED_POOL,
                                              .begin = begin_sequential,
                                              .prepare = hnd_need_aged_pool,
                                              .plan = plan_sequential,
                                              .run = run_warm};
 const hnd_workload hnd_resolve_random = {.name = "resolve-random",
+                                         .summary = "Resolve live handles uniformly at random.",
                                          READS_AGED_POOL,
                                          .prepare = hnd_need_aged_pool,
                                          .plan = plan_random,
                                          .run = run_warm};
 const hnd_workload hnd_resolve_skewed = {.name = "resolve-skewed",
+                                         .summary = "Resolve live handles with Zipf popularity.",
                                          .begin = hnd_stage_shuffle,
                                          READS_AGED_POOL,
                                          .prepare = hnd_need_aged_pool,
                                          .plan = plan_skewed,
                                          .run = run_warm};
 const hnd_workload hnd_resolve_stale = {.name = "resolve-stale",
+                                        .summary =
+                                            "Resolve at random, with half of the handles dead.",
+                                        .needs_dead_handles = true,
+                                        .memory.handles = 0.5,
                                         READS_AGED_POOL,
                                         .prepare = prepare_stale,
                                         .plan = plan_stale,
                                         .run = run_warm};
 const hnd_workload hnd_resolve_cold = {.name = "resolve-random-cold",
+                                       .summary =
+                                           "256 random resolves after the caches were emptied.",
+                                       .group = HND_GROUP_COLD,
                                        READS_AGED_POOL,
                                        .prepare = hnd_need_aged_pool,
                                        .plan = plan_cold,

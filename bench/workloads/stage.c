@@ -1,12 +1,12 @@
 #include "workloads/stage.h"
 
 #include "host/cli.h"
-#include "measures/process.h"
+#include "machine/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { AGEING_TURNS = 8, LONGEST_TURN = 1 << 18, MOST_WARMED = 1 << 20 };
+enum { AGEING_TURNS = 8, LONGEST_TURN = 1 << 18, MOST_WARMED = 1 << 20, LINE_BYTES = 64 };
 
 static uint32_t turn_length(const hnd_stage *stage) {
     uint32_t length = (stage->size + AGEING_TURNS - 1) / AGEING_TURNS;
@@ -20,8 +20,8 @@ void hnd_stage_begin(hnd_stage *stage) {
     stage->shuffled = hnd_table(size, sizeof *stage->shuffled);
     stage->aged = hnd_table((size_t)turn * AGEING_TURNS, sizeof *stage->aged);
     stage->filled = hnd_table(size, sizeof *stage->filled);
-    for (uint32_t place = 0; place < size; place++)
-        stage->shuffled[place] = place;
+    for (uint32_t position = 0; position < size; position++)
+        stage->shuffled[position] = position;
     hnd_stage_shuffle(stage);
     memcpy(stage->filled, stage->shuffled, size * sizeof *stage->filled);
     for (size_t i = 0; i < AGEING_TURNS; i++) {
@@ -46,13 +46,13 @@ uint32_t *hnd_stage_birth_order(const hnd_stage *stage) {
     uint32_t *order = hnd_table(stage->size, sizeof *order);
     bool *seen = hnd_table(stage->size, sizeof *seen);
     uint32_t left = stage->size;
-    /* Backwards through every birth, where a place's first appearance is its living object. */
+    /* Backwards through every birth, where a position's first appearance is its living object. */
     for (size_t birth = stage->size + (size_t)turn_length(stage) * AGEING_TURNS; birth-- > 0;) {
-        uint32_t place =
+        uint32_t position =
             birth < stage->size ? stage->filled[birth] : stage->aged[birth - stage->size];
-        if (!seen[place])
-            order[--left] = place;
-        seen[place] = true;
+        if (!seen[position])
+            order[--left] = position;
+        seen[position] = true;
     }
     free(seen);
     return order;
@@ -79,8 +79,8 @@ void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject) {
     for (size_t i = 0; i < AGEING_TURNS; i++) {
         for (size_t at = 0; going && at < turn; at += HND_BATCH) {
             /* Later turns overwrite earlier ones, which leaves the last few. */
-            size_t grave = i % HND_DEAD_REISSUES * turn + at;
-            void *dead = subject->dead ? hnd_subject_at(subject, subject->dead, grave) : NULL;
+            size_t dead_index = i % HND_DEAD_REISSUES * turn + at;
+            void *dead = subject->dead ? hnd_subject_at(subject, subject->dead, dead_index) : NULL;
             going = hnd_subject_replace(subject, stage->aged + i * turn + at,
                                         hnd_next_batch(at, turn), dead);
         }
@@ -94,6 +94,16 @@ uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first) {
     hnd_prng copy = stage->prng;
     *first = hnd_random_below(&copy, stage->size - count + 1);
     return count;
+}
+
+void hnd_empty_caches(const hnd_stage *stage) {
+    static volatile unsigned char *filler;
+    size_t bytes = 2 * (size_t)stage->last_level_bytes;
+    /* It is written once, because pages that were never written all share one page of memory. */
+    if (!filler)
+        filler = memset(hnd_calloc_or_die(bytes, 1), 1, bytes);
+    for (size_t at = 0; at < bytes; at += LINE_BYTES)
+        (void)filler[at];
 }
 
 void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject) {
@@ -113,7 +123,7 @@ void hnd_verify_new_handles(hnd_stage *stage, hnd_subject *subject, const void *
     stage->checksum = 0;
     for (size_t i = 0; i < n && !subject->stopped; i++) {
         hnd_handle handle = hnd_array_get(handles, subject->impl->handle_bytes, i);
-        uint32_t slot = subject->impl->resolve(subject->pool, handle);
+        uint32_t slot = hnd_subject_resolve_one(subject, handle);
         if (slot == HND_NO_SLOT)
             hnd_subject_wrong(subject, "a live handle did not resolve");
         else if (slot < limit && taken[slot / 8] >> slot % 8 & 1)

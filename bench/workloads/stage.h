@@ -2,10 +2,9 @@
 #ifndef HND_BENCH_STAGE_H
 #define HND_BENCH_STAGE_H
 
-#include "measures/stopwatch.h"
-#include "trace/replay.h"
+#include "calls/subject.h"
+#include "machine/stopwatch.h"
 #include "workloads/lifetimes.h"
-#include "workloads/subject.h"
 
 enum {
     /* Long enough to hide the clock, short enough that most slices see no interrupt. */
@@ -16,9 +15,20 @@ enum {
     /* A last-level cache may keep neither what is read once nor what is read in address order. So
        a warming pass is made twice, and meets the slots in random order. */
     HND_WARMING_PASSES = 2,
-    HND_MAX_SIZE = 1 << 30
+    HND_MAX_SIZE = 1 << 30,
+    /* What the stage's own tables take for each object. */
+    HND_STAGE_BYTES = 3 * sizeof(uint32_t)
 };
 
+enum {
+    HND_MAX_A_FRAME = 1 << 24,
+    HND_MIN_PAYLOAD = 24,
+    HND_USUAL_PAYLOAD = 64,
+    HND_MAX_PAYLOAD = 1 << 16
+};
+
+/* Spawns and lookups that are HND_BY_SIZE follow the size. */
+#define HND_BY_SIZE UINT32_MAX
 typedef struct {
     uint32_t spawns;
     uint32_t lookups;
@@ -32,21 +42,25 @@ typedef struct {
     hnd_prng prng;
     hnd_frame_shape frame;
     hnd_replay trace;
+    uint64_t last_level_bytes;
     bool wants_dead_handles;
     hnd_stopwatch watch;
 
-    /* Every place once, in random order. hnd_stage_shuffle draws a new one. */
+    /* Every position once, in random order. hnd_stage_shuffle draws a new one. */
     uint32_t *shuffled;
-    /* The places that an aged pool's first objects get, in order of creation. They are random. */
+    /* The positions that an aged pool's first objects get, in order of creation. They are random.
+     */
     uint32_t *filled;
-    /* The places that ageing replaces, turn after turn. */
+    /* The positions that ageing replaces, turn after turn. */
     uint32_t *aged;
-    /* The current slice's places, and one subject's handles for them. Twice HND_STREAM long. */
+    /* The current slice's positions, and one subject's handles for them. Twice HND_STREAM long. */
     uint32_t *stream;
     void *queries;
 
     /* The current workload's own. */
     void *script;
+    /* The operations of a slice that the size does not account for, for the watchdog. */
+    uint64_t extra_operations;
     uint64_t cursor;
     uint64_t expected;
     bool first_slice;
@@ -58,7 +72,8 @@ void hnd_stage_begin(hnd_stage *stage);
 void hnd_stage_end(hnd_stage *stage);
 void hnd_stage_shuffle(hnd_stage *stage);
 
-/* Every place once, oldest object first, in a pool that has just been aged. The caller frees it. */
+/* Every position once, oldest object first, in a pool that has just been aged. The caller frees it.
+ */
 uint32_t *hnd_stage_birth_order(const hnd_stage *stage);
 
 /* How many handles an aged pool keeps in `dead`, and how often a slot of theirs was reissued. */
@@ -69,8 +84,12 @@ enum { HND_DEAD_REISSUES = 4 };
    eighth of it (at most 256K objects), in waves of HND_BATCH. */
 void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject);
 
-/* The places, from `first` on, that a warming pass goes through: all of them, up to a million. */
+/* The positions, from `first` on, that a warming pass goes through: all of them, up to a million.
+ */
 uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first);
+
+/* Pushes everything else out of the caches, by going through twice the last level. */
+void hnd_empty_caches(const hnd_stage *stage);
 
 /* Brings back into the caches as much of the pool as fits, after the others have had their turn. */
 void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject);

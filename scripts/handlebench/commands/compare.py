@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import functools
 import importlib.util
 import secrets
 import shlex
@@ -10,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from handlebench import measuring, report
-from handlebench.base import files, options, paths, terminal
+from handlebench.base import catalog, files, options, paths, terminal
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding, MissingTool
 from handlebench.loads import scenario, traces
 from handlebench.measuring import machine, plans
@@ -34,51 +35,40 @@ _BUDGET, _GATE_BUDGET, _FULL_BUDGET = 205, 60, 50 * 60
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     implementations.add_arguments(parser)
     add = parser.add_argument_group("what to measure").add_argument
-    add("--full", action="store_true", help="all that is built, over a sweep of sizes; up to 1 h")
-    add("--baseline", metavar="NAME", help=f"ratios are over this one ({_DEFAULT_BASELINE})")
+    repeats = functools.partial(add, action="append", default=[])
+    add("--full", action="store_true", help="measure all that is built at many sizes, for an hour")
+    add("--baseline", metavar="NAME", help=f"what ratios are over (default: {_DEFAULT_BASELINE})")
     workloads = ", ".join([*metrics.WORKLOADS, "trace:NAME"])
-    add("--workload", action="append", default=[], metavar="NAME", help=f"{workloads}; repeats")
-    size = options.whole(1, plans.MAX_SIZE)
-    add("--size", action="append", default=[], type=size, metavar="N", help="live objects; repeats")
-    add("--mode", action="append", choices=_MODES, help="only this mode")
-    add(
-        "--trace",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="repeats; - is stdin",
-    )
+    repeats("--workload", metavar="NAME", help=f"one of {workloads}; repeats")
+    size = options.whole(1, catalog.limit("max_size"))
+    repeats("--size", type=size, metavar="N", help="how many objects are alive; repeats")
+    repeats("--mode", choices=_MODES, help="time only this mode; repeats")
+    repeats("--trace", type=Path, metavar="FILE", help="a trace, or - for standard input; repeats")
     add("--scenario", type=Path, metavar="FILE", help="measure this TOML scenario, and advise")
     add("--time-only", action="store_true", help="no memory, latency, counts, hyperfine or wear")
     traces.add_arguments(parser)
 
     add = parser.add_argument_group("the frame workload").add_argument
-    a_frame = options.whole(0, plans.MOST_A_FRAME)
-    add("--spawns", type=a_frame, metavar="N", help="a frame (a 64th of the size, up to 1K)")
-    add("--lookups", type=a_frame, metavar="N", help="a frame (8 for each default spawn)")
-    add("--payload", type=options.whole(1, 1 << 16), metavar="BYTES", help="of each body (64)")
-    add("--lifetime", choices=scenario.LIFETIMES, help="who dies (uniform)")
+    count = functools.partial(add, type=options.whole(0, catalog.limit("max_a_frame")), metavar="N")
+    count("--spawns", help="spawns in a frame (default: a 64th of the size, up to 1K)")
+    count("--lookups", help="lookups in a frame (default: 8 for each default spawn)")
+    payload, usual = options.whole(1, catalog.limit("max_payload")), catalog.limit("usual_payload")
+    add("--payload", type=payload, metavar="BYTES", help=f"size of a body (default: {usual})")
+    add("--lifetime", choices=catalog.lifetimes(), help="which objects die (default: uniform)")
 
     add = parser.add_argument_group("method").add_argument
-    percent = options.real(0, 1000)
-    add("--fail-if-slower", type=percent, metavar="PERCENT", help="exit 1 on such a slowdown")
-    add("--margin", type=percent, default=5, metavar="PERCENT", help="a smaller gap is 'same' (5)")
-    add(
-        "--rounds", type=options.whole(2, 1000), metavar="N", help="exactly N (12, more if unclear)"
-    )
-    add("--budget", type=options.real(0, 1e7), metavar="SECONDS", help="no extra rounds after this")
-    add("--seed", type=options.seed, metavar="N", help="of the operations and their order")
+    percent = functools.partial(add, type=options.real(0, 1000), metavar="PERCENT")
+    percent("--fail-if-slower", help="exit with 1 on a slowdown larger than this")
+    percent("--margin", default=5, help="call a smaller difference 'same' (default: 5)")
+    rounds, seconds = options.whole(2, 1000), options.real(0, 1e7)
+    add("--rounds", type=rounds, metavar="N", help="rounds to run (default: 12, more if unclear)")
+    add("--budget", type=seconds, metavar="SECONDS", help="start no extra round after this time")
+    add("--seed", type=options.seed, metavar="N", help="seed of the operations (default: random)")
     add("--huge-pages", action="store_true", help="have malloc ask for huge pages, for every pool")
 
-    add = parser.add_argument_group("output").add_argument
-    add("--out", type=Path, metavar="DIR", help="a new or empty folder")
-    add(
-        "--resume",
-        type=Path,
-        metavar="DIR",
-        help="finish an interrupted run; takes no other option",
-    )
+    add = functools.partial(parser.add_argument_group("output").add_argument, type=Path)
+    add("--out", metavar="DIR", help="a new or empty folder for the run (default: a dated one)")
+    add("--resume", metavar="DIR", help="finish an interrupted run; takes no other option")
 
 
 def _choose(arguments: argparse.Namespace) -> tuple[list[Implementation], str]:

@@ -63,11 +63,11 @@ def run(
 ) -> Output:
     """`scratch` is an empty folder. `before` is a tool to run under; `after` are more options."""
     own = ["--out", str(scratch), "--seed", str(job.seed), *_arguments(session, job), *after]
-    done = processes.capture([*before, paths.program("hnd-bench"), *own], env=session.environment())
-    if "handlebench: " in done.stderr:
-        for failure in (BadInput, MissingTool):
-            if done.returncode == failure.exit_code:
-                raise failure(processes.why_it_failed(done))
+    command = [*before, paths.program("hnd-bench"), "--answer", scratch / "notes.json", *own]
+    done = processes.capture(command, env=session.environment())
+    if (cause := scratch / "notes.json.cause").exists():
+        failure = MissingTool if done.returncode == MissingTool.exit_code else BadInput
+        raise failure(cause.read_text(encoding="utf-8", errors="replace"))
     if not (scratch / "notes.json").exists():
         raise Died(_suspect(job, scratch), cause_of_death(done))
     notes = []

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench.base import terminal
+from handlebench.base import catalog, terminal
 from handlebench.base.errors import MissingTool
 from handlebench.measuring import bench, callgrind, google_benchmark
 from handlebench.measuring.session import Session, side_by_side, stage_title
@@ -24,7 +24,7 @@ _CHIEF = ("resolve-random", "churn")
 
 
 def _worth_simulating(stage: Stage) -> Stage:
-    workloads = [name for name in stage.workloads if not name.endswith("-cold")]
+    workloads = [name for name in stage.workloads if catalog.workload(name).group != "cold"]
     chief = [name for name in workloads if name in _CHIEF]
     return replace(stage, workloads=chief if stage.size >= _LARGE and chief else workloads)
 

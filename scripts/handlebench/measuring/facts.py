@@ -1,16 +1,15 @@
 """What is measured on one implementation at a time: memory, tail latency and wear."""
 
 import functools
-import json
 import random
 from collections.abc import Mapping
 from typing import Any
 
 from handlebench import wear
-from handlebench.base import paths, processes, terminal
-from handlebench.base.errors import BadInput
+from handlebench.base import answers, paths, terminal
+from handlebench.base.errors import Finding
 from handlebench.loads import scenario
-from handlebench.measuring.session import Session, cause_of_death, side_by_side, stage_title
+from handlebench.measuring.session import Session, side_by_side, stage_title
 from handlebench.plugins.implementations import Implementation
 from handlebench.runs.results import CONTROLS, Contender, Key, Stage
 
@@ -24,13 +23,10 @@ _CELLS = {
 
 def _measure(kind: str, spec: str, size: int, seed: int, env: Mapping[str, str]) -> dict[str, Any]:
     options = ["--impl", spec, "--size", str(size), "--seed", str(seed)]
-    done = processes.capture([paths.program("hnd-measure"), kind, *options], env=env)
-    if done.returncode == BadInput.exit_code and "handlebench: " in done.stderr:
-        raise BadInput(processes.why_it_failed(done))
-    for line in done.stdout.split("\n"):
-        if line.startswith(('{"figures":', '{"skipped":', '{"wrong":')):
-            return dict(json.loads(line))
-    return {"wrong": f"it {cause_of_death(done)}"}
+    try:
+        return dict(answers.answer_of([paths.program("hnd-measure"), kind, *options], env=env))
+    except Finding as death:
+        return {"wrong": f"it {death}"}
 
 
 def footprint(spec: str, size: int) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench.base import terminal
+from handlebench.base import catalog, terminal
 from handlebench.base.errors import BadInput, Failure
 from handlebench.loads import traces
 from handlebench.loads.scenario import Scenario
@@ -17,9 +17,7 @@ from handlebench.plugins.implementations import Implementation
 from handlebench.runs import metrics
 from handlebench.runs.results import Cache, Plan, Stage
 
-MAX_SIZE = 1 << 30
-MOST_A_FRAME = 1 << 24
-WARM = [name for name in metrics.WORKLOADS if not name.endswith("-cold")]
+WARM = list(catalog.workloads("default"))
 DETAILS = ["memory", "latency", "counts"]
 
 _USUAL_CACHES = [Cache(1, 32 << 10, 8, 64), Cache(2, 512 << 10, 8, 64), Cache(3, 16 << 20, 16, 64)]
@@ -31,6 +29,7 @@ _LARGEST_DETAILED = 1 << 20
 _SMALLEST_SWEPT = 1 << 10
 _AT_EVERY_SIZE = ["resolve-random", "churn"]
 _PAST_THE_CACHES = ["resolve-random", "resolve-stale", "churn"]
+_FLOOR_BYTES = 8
 _PROBE_SIZE = 1 << 12
 _CLOCK_SHOWS = 256
 _LONGEST_CHAIN = 1 << 21
@@ -165,23 +164,20 @@ def _probe(spec: str, size: int) -> float:
 
 def bytes_needed(stage: Stage, plan: Plan, chosen: Sequence[Implementation]) -> float:
     """All pools of a stage are open at once, each with the harness's tables beside it."""
-    workloads = set(stage.workloads)
-    payload = max(int(plan.frame.get("payload", 64)), 24)
-    per_object = 52 if workloads - {"resolve-random"} else 12
+    workloads = [catalog.workload(name) for name in stage.workloads]
+    payload = int(plan.frame.get("payload", catalog.limit("usual_payload")))
+    bodies = max(each.bodies for each in workloads) * max(payload, catalog.limit("min_payload"))
+    handles = max(each.handles for each in workloads)
+    floor = _FLOOR_BYTES + _DENSEST * handles + bodies
+    needed = stage.size * (max(each.shared_bytes for each in workloads) + floor)
     for each in chosen:
         declared = each.declaration
         fixed = "fixed-capacity" in declared.promises
-        if stage.size > (fixed and declared.only_capacity or declared.max_slots or MAX_SIZE):
-            continue
-        width = declared.handle_bytes
-        bodies = max(
-            2 * width * ("resolve-chain" in workloads), 1.5 * payload * ("frame" in workloads)
-        )
-        pool = _pool_bytes(each, stage.size) / stage.size
-        needed = pool + width * (1.5 if "resolve-stale" in workloads else 1) + bodies
-        per_object += round(needed * (2 if each.name == plan.baseline else 1))
-    floor = 12 + 1.25 * payload * ("frame" in workloads)
-    return stage.size * (per_object + floor)
+        if stage.size <= (fixed and declared.only_capacity or declared.max_slots or stage.size):
+            tables = stage.size * (declared.handle_bytes * handles + bodies)
+            copies = 2 if each.name == plan.baseline else 1
+            needed += copies * (_pool_bytes(each, stage.size) + tables)
+    return needed
 
 
 def fit_in_memory(plan: Plan, chosen: Sequence[Implementation], asked_for: bool) -> None:

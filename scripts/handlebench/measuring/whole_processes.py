@@ -1,16 +1,15 @@
 """Traces replayed as whole processes under hyperfine: a second opinion from outside the harness."""
 
-import json
 import math
 import random
 import shutil
 import subprocess
 from typing import Any
 
-from handlebench.base import paths, processes, terminal
+from handlebench.base import answers, paths, terminal
 from handlebench.base.errors import BadInput, Finding
 from handlebench.measuring import hyperfine
-from handlebench.measuring.session import Session, cause_of_death, stage_title
+from handlebench.measuring.session import Session, stage_title
 from handlebench.runs.results import FLOOR, Contender, Key, Stage
 
 _METRIC = "process_ns_per_op"
@@ -34,18 +33,13 @@ def _trial(session: Session, stage: Stage, contender: Contender, passes: int) ->
     """What hnd-replay says of itself; nothing, with the cell skipped, if it fails."""
     command = _command(session, stage, contender, passes)
     try:
-        done = processes.capture(command, timeout=_PATIENCE_SECONDS, env=session.environment())
-    except subprocess.TimeoutExpired:
-        session.skip(_key(stage, contender), "it hung")
-        session.fail(f"{contender.name} hung while replaying {stage_title(stage)}.")
-        return {}
-    answers = [line for line in done.stdout.split("\n") if line.startswith('{"version": ')]
-    if done.returncode or not answers:
-        session.skip(_key(stage, contender), cause := cause_of_death(done))
-        if done.returncode != BadInput.exit_code:
+        env = session.environment()
+        return dict(answers.answer_of(command, timeout=_PATIENCE_SECONDS, env=env))
+    except (BadInput, Finding) as cause:
+        session.skip(_key(stage, contender), str(cause))
+        if isinstance(cause, Finding):
             session.fail(f"{contender.name}, replaying {stage_title(stage)}: {cause}.")
         return {}
-    return dict(json.loads(answers[-1]))
 
 
 def _choose_passes(session: Session, stage: Stage) -> dict[str, Any]:

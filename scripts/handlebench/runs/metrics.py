@@ -1,31 +1,15 @@
-"""What each workload and metric means, in the order in which reports show them."""
+"""What each metric means, in the order in which reports show them."""
 
 from typing import NamedTuple
 
-WORKLOADS = {
-    "create": "Open a pool and fill it; growing pools get no capacity hint.",
-    "destroy": "Drain a full pool in random order.",
-    "churn": "Destroy a random object and create one, in waves of 256, at a steady size.",
-    "resolve-sequential": "Resolve live handles in creation order.",
-    "resolve-random": "Resolve live handles uniformly at random.",
-    "resolve-skewed": "Resolve live handles with Zipf popularity.",
-    "resolve-stale": "Resolve at random, with half of the handles dead.",
-    "resolve-chain": "Each body holds the next handle: latency, where the others show throughput.",
-    "list-full": "List the live handles and resolve each, with the pool at its peak.",
-    "list-sparse": "The same with 5% of the peak alive. The size is the peak.",
-    "frame": "Some die, some spawn, and bodies follow handles to others and touch their data. "
-    "An operation is a spawn (with its death) or a lookup.",
-    "resolve-random-cold": "256 random resolves after the caches were emptied.",
-    "churn-cold": "One wave of churn after the caches were emptied.",
-}
+from handlebench.base import catalog
+
+WORKLOADS = {name: each.summary for name, each in catalog.workloads("default", "cold").items()}
 TRACE_PREFIX = "trace:"
 
 
 def modes_of(workload: str, wanted: list[str]) -> list[str]:
-    """In a chain or a trace each call depends on the one before, so there is nothing to batch."""
-    if workload == "resolve-chain" or workload.startswith(TRACE_PREFIX):
-        return [mode for mode in wanted if mode == "single"]
-    return wanted
+    return [mode for mode in wanted if mode != "batch" or catalog.workload(workload).batches]
 
 
 class Metric(NamedTuple):

@@ -1,4 +1,4 @@
-#include "measures/process.h"
+#include "machine/process.h"
 
 #include "host/cli.h"
 

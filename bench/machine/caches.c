@@ -1,10 +1,6 @@
-#include "measures/caches.h"
-
-#include "host/cli.h"
+#include "machine/caches.h"
 
 #include <hwloc.h>
-
-enum { LINE_BYTES = 64, ASSUMED_LAST_LEVEL = 64 << 20 };
 
 static hwloc_obj_t first_allowed_core(hwloc_topology_t topology) {
     hwloc_obj_t core = NULL;
@@ -30,20 +26,4 @@ size_t hnd_find_caches(hnd_cache caches[HND_MAX_CACHE_LEVELS]) {
     }
     hwloc_topology_destroy(topology);
     return count;
-}
-
-void hnd_empty_caches(void) {
-    static volatile unsigned char *filler;
-    static size_t bytes;
-    if (!filler) {
-        hnd_cache caches[HND_MAX_CACHE_LEVELS];
-        size_t count = hnd_find_caches(caches);
-        bytes = 2 * (count ? (size_t)caches[count - 1].bytes : (size_t)ASSUMED_LAST_LEVEL);
-        filler = hnd_calloc_or_die(bytes, 1);
-        /* Pages that were never written all share one frame. */
-        for (size_t at = 0; at < bytes; at += LINE_BYTES)
-            filler[at] = 1;
-    }
-    for (size_t at = 0; at < bytes; at += LINE_BYTES)
-        (void)filler[at];
 }

@@ -18,7 +18,4 @@ typedef struct {
 /* Those of the first core that this process may use, nearest first. Returns how many. */
 size_t hnd_find_caches(hnd_cache caches[HND_MAX_CACHE_LEVELS]);
 
-/* Pushes everything else out of the caches, by going through twice the last level. */
-void hnd_empty_caches(void);
-
 #endif

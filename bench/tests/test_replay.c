@@ -1,6 +1,6 @@
+#include "calls/subject.h"
 #include "host/allocator.h"
 #include "host/prng.h"
-#include "trace/replay.h"
 
 #include <handlebench/recorder.h>
 #include <handlebench/registry.h>
@@ -42,16 +42,15 @@ static uint32_t record_random_history(uint64_t seed, bool with_lookups) {
 }
 
 static hnd_pass run_twice(const hnd_replay *replay, const hnd_impl *impl, uint32_t capacity) {
-    hnd_handle cells[IDS];
-    void *pool = NULL;
-    assert_int_equal(impl->open(&(hnd_config){hnd_system_allocator(), capacity, 1, 0}, &pool),
-                     HND_OK);
-    hnd_pass pass = hnd_replay_pass(replay, impl, pool, cells);
+    hnd_handle handles[IDS];
+    hnd_subject subject = {.impl = impl, .allocator = hnd_system_allocator()};
+    assert_true(hnd_subject_open(&subject, capacity, true));
+    hnd_pass pass = hnd_subject_replay(&subject, HND_MODE_SINGLE, replay, handles);
     if (pass.status == HND_OK)
-        pass = hnd_replay_pass(replay, impl, pool, cells);
+        pass = hnd_subject_replay(&subject, HND_MODE_SINGLE, replay, handles);
     if (pass.status == HND_OK && impl->count)
-        assert_int_equal(impl->count(pool), 0);
-    impl->close(pool);
+        assert_int_equal(impl->count(subject.pool), 0);
+    hnd_subject_release(&subject);
     return pass;
 }
 
@@ -62,7 +61,7 @@ static void every_strategy_repeats_the_same_pass(void **state) {
         bool with_lookups = seed % 2;
         uint32_t peak = record_random_history(seed, with_lookups);
         hnd_replay replay = hnd_replay_plan(&trace);
-        assert_int_equal(replay.cells, peak);
+        assert_int_equal(replay.peak, peak);
         assert_int_equal(replay.added_lookups, with_lookups ? 0 : 2 * EVENTS);
         assert_int_equal(replay.redirected_lookups > 0, with_lookups);
         for (size_t i = 0; hnd_builtin(i); i++) {

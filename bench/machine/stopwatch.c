@@ -1,4 +1,4 @@
-#include "measures/stopwatch.h"
+#include "machine/stopwatch.h"
 
 #include "host/cli.h"
 

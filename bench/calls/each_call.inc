@@ -1,0 +1,78 @@
+/* A table of the loops in loops.h that make one call for each operation. Before each inclusion,
+   define HND_LOOP(name), which makes the names unique, and HND_WIDTH, the handle's bytes.
+
+   Each loop is a function of its own, so that all start at the same alignment: one that straddled
+   a cache line would cost its width a cycle on every call. */
+
+static size_t HND_LOOP(create)(const hnd_impl *impl, void *pool, void *handles, size_t n) {
+    hnd_status (*create)(void *, hnd_handle *) = impl->create;
+    for (size_t i = 0; i < n; i++) {
+        /* Copying a wide handle that was just stored in halves would stall. */
+        hnd_handle narrow, *out = HND_WIDTH == sizeof narrow ? (hnd_handle *)handles + i : &narrow;
+        if (create(pool, out) != HND_OK)
+            return i;
+        if (HND_WIDTH < sizeof narrow)
+            hnd_array_put(handles, HND_WIDTH, i, narrow);
+    }
+    return n;
+}
+
+static size_t HND_LOOP(destroy)(const hnd_impl *impl, void *pool, const void *handles, size_t n) {
+    hnd_status (*destroy)(void *, hnd_handle) = impl->destroy;
+    size_t destroyed = 0;
+    for (size_t i = 0; i < n; i++)
+        destroyed += destroy(pool, hnd_array_get(handles, HND_WIDTH, i)) == HND_OK;
+    return destroyed;
+}
+
+static void HND_LOOP(resolve)(const hnd_impl *impl, void *pool, const void *handles,
+                              uint32_t *slots, size_t n) {
+    uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve;
+    for (size_t i = 0; i < n; i++)
+        slots[i] = resolve(pool, hnd_array_get(handles, HND_WIDTH, i));
+}
+
+static uint32_t HND_LOOP(sum)(const hnd_impl *impl, void *pool, const void *handles, size_t n) {
+    uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve, sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += resolve(pool, hnd_array_get(handles, HND_WIDTH, i));
+    return sum;
+}
+
+static hnd_handle HND_LOOP(walk)(const hnd_impl *impl, void *pool, hnd_handle handle,
+                                 const void *links, const uint32_t *choices, size_t n) {
+    uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve;
+    for (size_t i = 0; i < n; i++)
+        handle = hnd_array_get(links, HND_WIDTH, 2 * (size_t)resolve(pool, handle) + choices[i]);
+    return handle;
+}
+
+static hnd_pass HND_LOOP(replay)(const hnd_impl *impl, void *pool, const hnd_event *steps,
+                                 hnd_handle *handles, size_t n) {
+    hnd_status status = HND_OK;
+    uint64_t checksum = 0;
+    uint32_t slot_sum = 0;
+    size_t done = 0;
+    for (; done < n; done++) {
+        hnd_event_kind kind = hnd_kind_of(steps[done]);
+        uint32_t position = hnd_number_of(steps[done]);
+        if (kind == HND_EVENT_RESOLVE) {
+            uint32_t slot = impl->resolve(pool, handles[position]);
+            slot_sum += slot;
+            checksum += done ^ position;
+            status = slot == HND_NO_SLOT ? HND_NOT_ALIVE : HND_OK;
+        } else if (kind == HND_EVENT_CREATE) {
+            status = impl->create(pool, &handles[position]);
+        } else {
+            status = impl->destroy(pool, handles[position]);
+        }
+        if (status != HND_OK)
+            break;
+    }
+    return (hnd_pass){status, done, checksum, slot_sum};
+}
+
+static const hnd_loops HND_LOOP(table) = {HND_LOOP(create), HND_LOOP(destroy), HND_LOOP(resolve),
+                                          HND_LOOP(sum),    HND_LOOP(walk),    HND_LOOP(replay)};
+#undef HND_LOOP
+#undef HND_WIDTH

@@ -1,0 +1,50 @@
+/* The loops that call an implementation on the clock. Each mode is one table of them. */
+#ifndef HND_BENCH_LOOPS_H
+#define HND_BENCH_LOOPS_H
+
+#include "host/handle_array.h"
+#include "trace/trace.h"
+
+/* The most handles that one batch call is given. */
+enum { HND_BATCH = 256 };
+
+/* One pass over a trace. */
+typedef struct {
+    /* Of the first create or destroy that failed, which ends the pass and leaves objects alive.
+       HND_NOT_ALIVE also when a live handle did not resolve. */
+    hnd_status status;
+    uint64_t operations;
+    /* Equal for all correct implementations. */
+    uint64_t checksum;
+    uint32_t slot_sum;
+} hnd_pass;
+
+/* Arrays hold handles at their native width. The loops keep no state, so threads may share them. */
+typedef struct {
+    /* These three do what the batch calls of hnd_impl do. */
+    size_t (*create)(const hnd_impl *impl, void *pool, void *handles, size_t n);
+    size_t (*destroy)(const hnd_impl *impl, void *pool, const void *handles, size_t n);
+    void (*resolve)(const hnd_impl *impl, void *pool, const void *handles, uint32_t *slots,
+                    size_t n);
+    /* Resolves, and returns the wrapping sum of the slots. */
+    uint32_t (*sum)(const hnd_impl *impl, void *pool, const void *handles, size_t n);
+    /* n times: resolves `handle`, and replaces it by links[2 * slot + choices[i]]. */
+    hnd_handle (*walk)(const hnd_impl *impl, void *pool, hnd_handle handle, const void *links,
+                       const uint32_t *choices, size_t n);
+    /* Each step's number is a position in `handles`. */
+    hnd_pass (*replay)(const hnd_impl *impl, void *pool, const hnd_event *steps,
+                       hnd_handle *handles, size_t n);
+} hnd_loops;
+
+/* One call through the vtable for each operation. */
+const hnd_loops *hnd_single_loops(const hnd_impl *impl);
+
+/* The implementation's batch calls, or its single calls where it has none. No walk or replay. */
+extern const hnd_loops hnd_batch_loops;
+
+/* How many of `total` items, from `done` on, go in the next batch. */
+static inline size_t hnd_next_batch(size_t done, size_t total) {
+    return total - done < HND_BATCH ? total - done : HND_BATCH;
+}
+
+#endif

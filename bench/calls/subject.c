@@ -1,0 +1,147 @@
+#include "calls/subject.h"
+
+#include <stdlib.h>
+
+const char *const hnd_mode_names[] = {"single", "batch", NULL};
+
+static const hnd_loops *loops(const hnd_subject *subject, hnd_mode mode) {
+    return mode == HND_MODE_BATCH ? &hnd_batch_loops : hnd_single_loops(subject->impl);
+}
+
+bool hnd_subject_skip(hnd_subject *subject, const char *reason) {
+    if (!subject->stopped)
+        subject->stopped = reason;
+    return false;
+}
+
+bool hnd_subject_wrong(hnd_subject *subject, const char *reason) {
+    if (!subject->stopped)
+        subject->wrong = true;
+    return hnd_subject_skip(subject, reason);
+}
+
+bool hnd_subject_batches(const hnd_subject *subject, unsigned calls) {
+    const hnd_impl *impl = subject->impl;
+    return (!(calls & HND_CALLS_CREATE) || impl->create_many) &&
+           (!(calls & HND_CALLS_DESTROY) || impl->destroy_many) &&
+           (!(calls & HND_CALLS_RESOLVE) || impl->resolve_many);
+}
+
+bool hnd_subject_fits(hnd_subject *subject, uint32_t live) {
+    const hnd_impl *impl = subject->impl;
+    bool fixed = impl->promises & HND_FIXED_CAPACITY;
+    if (impl->max_slots && (uint64_t)live + (fixed ? 0 : impl->spare_slots) > impl->max_slots)
+        return hnd_subject_skip(subject, "too many objects for its handle (max_slots)");
+    if (fixed && impl->only_capacity && live > impl->only_capacity)
+        return hnd_subject_skip(subject, "too many objects for its compile-time capacity");
+    return true;
+}
+
+uint32_t hnd_choose_capacity(const hnd_impl *impl, uint32_t wanted, bool reserve) {
+    if (impl->only_capacity)
+        return impl->only_capacity;
+    if (!reserve && !(impl->promises & HND_FIXED_CAPACITY))
+        return 0;
+    return impl->max_slots && wanted > impl->max_slots ? impl->max_slots : wanted;
+}
+
+bool hnd_subject_open_exactly(hnd_subject *subject, uint32_t capacity, uint64_t generation_limit) {
+    /* Handles never meet another pool here, so one owner serves them all. */
+    hnd_config config = {subject->allocator, capacity, 1, generation_limit};
+    subject->is_open = subject->impl->open(&config, &subject->pool) == HND_OK;
+    return subject->is_open || hnd_subject_skip(subject, "it could not open a pool of this size");
+}
+
+bool hnd_subject_open(hnd_subject *subject, uint32_t live, bool reserve) {
+    return hnd_subject_fits(subject, live) &&
+           hnd_subject_open_exactly(subject, hnd_choose_capacity(subject->impl, live, reserve), 0);
+}
+
+void hnd_subject_close_pool(hnd_subject *subject) {
+    if (subject->is_open)
+        subject->impl->close(subject->pool);
+    subject->is_open = false;
+}
+
+void hnd_subject_release(hnd_subject *subject) {
+    hnd_subject_close_pool(subject);
+    free(subject->handles);
+    free(subject->dead);
+    subject->handles = subject->dead = NULL;
+}
+
+bool hnd_subject_create(hnd_subject *subject, hnd_mode mode, void *handles, size_t n) {
+    return loops(subject, mode)->create(subject->impl, subject->pool, handles, n) == n ||
+           hnd_subject_skip(subject, "it ran out of slots or memory");
+}
+
+bool hnd_subject_destroy(hnd_subject *subject, hnd_mode mode, const void *handles, size_t n) {
+    return loops(subject, mode)->destroy(subject->impl, subject->pool, handles, n) == n ||
+           hnd_subject_wrong(subject, "it refused to destroy a live handle");
+}
+
+void hnd_subject_resolve(const hnd_subject *subject, hnd_mode mode, const void *handles,
+                         uint32_t *slots, size_t n) {
+    loops(subject, mode)->resolve(subject->impl, subject->pool, handles, slots, n);
+}
+
+uint32_t hnd_subject_sum(const hnd_subject *subject, hnd_mode mode, const void *handles, size_t n) {
+    return loops(subject, mode)->sum(subject->impl, subject->pool, handles, n);
+}
+
+hnd_handle hnd_subject_walk(const hnd_subject *subject, hnd_mode mode, hnd_handle handle,
+                            const uint32_t *choices, size_t n) {
+    return loops(subject, mode)
+        ->walk(subject->impl, subject->pool, handle, subject->bodies, choices, n);
+}
+
+hnd_pass hnd_subject_replay(hnd_subject *subject, hnd_mode mode, const hnd_replay *replay,
+                            hnd_handle *handles) {
+    hnd_pass pass =
+        loops(subject, mode)
+            ->replay(subject->impl, subject->pool, replay->steps, handles, replay->count);
+    if (pass.status == HND_FULL || pass.status == HND_NO_MEMORY)
+        hnd_subject_skip(subject, "it ran out of slots or memory");
+    else if (pass.status != HND_OK || pass.checksum != replay->checksum)
+        hnd_subject_wrong(subject, "it lost a live handle");
+    return pass;
+}
+
+void hnd_subject_gather(const hnd_subject *subject, const uint32_t *positions, void *out,
+                        size_t n) {
+    const void *handles = subject->handles;
+    uint32_t width = subject->impl->handle_bytes;
+    for (size_t i = 0; i < n; i++)
+        hnd_array_put(out, width, i, hnd_array_get(handles, width, positions[i]));
+}
+
+void hnd_subject_scatter(hnd_subject *subject, const uint32_t *positions, const void *in,
+                         size_t n) {
+    void *handles = subject->handles;
+    uint32_t width = subject->impl->handle_bytes;
+    for (size_t i = 0; i < n; i++)
+        hnd_array_put(handles, width, positions[i], hnd_array_get(in, width, i));
+}
+
+bool hnd_subject_destroy_at(hnd_subject *subject, const uint32_t *positions, size_t n, void *dead) {
+    hnd_handle batch[HND_BATCH];
+    for (size_t at = 0; at < n; at += HND_BATCH) {
+        void *dying = dead ? hnd_subject_at(subject, dead, at) : batch;
+        hnd_subject_gather(subject, positions + at, dying, hnd_next_batch(at, n));
+        if (!hnd_subject_destroy(subject, HND_MODE_BATCH, dying, hnd_next_batch(at, n)))
+            return false;
+    }
+    return true;
+}
+
+bool hnd_subject_replace(hnd_subject *subject, const uint32_t *positions, size_t n, void *dead) {
+    if (!hnd_subject_destroy_at(subject, positions, n, dead))
+        return false;
+    hnd_handle batch[HND_BATCH];
+    for (size_t at = 0; at < n; at += HND_BATCH) {
+        if (!hnd_subject_create(subject, HND_MODE_BATCH, batch, hnd_next_batch(at, n)))
+            return false;
+        hnd_subject_scatter(subject, positions + at, batch, hnd_next_batch(at, n));
+    }
+    return true;
+}

@@ -99,34 +99,15 @@ static void run_trace(hnd_wear_meter *meter, wear_options *options) {
 
 static json_t *describe(const hnd_wear_meter *meter, const hnd_wear_plan *plan) {
     const hnd_wear_readings *readings = &meter->readings;
-    const struct {
-        const char *name;
-        uint64_t value;
-    } counts[] = {
-        {"live", plan->live},
-        {"capacity", plan->capacity},
-        {"max_lifetimes", meter->max_lifetimes},
-        {"spawns", readings->spawns},
-        {"reuses", readings->reuses},
-        {"slots", readings->slots},
-        {"span", readings->span},
-        {"hottest_reuses", readings->hottest_reuses},
-        {"retired", readings->retired},
-        {"horizon_at", readings->horizon_at},
-        {"repeat_at", readings->repeat_at},
-        {"retirement_at", readings->retirement_at},
-        {"full_at", readings->full_at},
-        {"bytes", readings->bytes},
-        {"peak_bytes", readings->peak_bytes},
-        {"allocator_calls_after_open", readings->allocator_calls_after_open},
-    };
-    json_t *json =
-        json_pack("{si sf sf sf sf sb}", "version", 1, "hot_rate", readings->hot_rate,
-                  "typical_rate", readings->typical_rate, "span_growth", readings->span_growth,
-                  "byte_growth", readings->byte_growth, "counts_up", readings->counts_up);
-    for (size_t i = 0; i < HND_COUNT_OF(counts); i++)
-        json_object_set_new(json, counts[i].name, hnd_json_u64(counts[i].value));
-    return json;
+#define COUNT(name) #name, (json_int_t)readings->name
+#define RATE(name) #name, readings->name
+    return json_pack(
+        "{si si si so sI sI sI sI sI sI sI sI sI sI sI sI sI sf sf sf sf sb}", "version", 1, "live",
+        plan->live, "capacity", plan->capacity, "max_lifetimes", hnd_json_u64(meter->max_lifetimes),
+        COUNT(spawns), COUNT(reuses), COUNT(slots), COUNT(span), COUNT(hottest_reuses),
+        COUNT(retired), COUNT(horizon_at), COUNT(repeat_at), COUNT(retirement_at), COUNT(full_at),
+        COUNT(bytes), COUNT(peak_bytes), COUNT(allocator_calls_after_open), RATE(hot_rate),
+        RATE(typical_rate), RATE(span_growth), RATE(byte_growth), "counts_up", readings->counts_up);
 }
 
 int main(int argc, char **argv) {

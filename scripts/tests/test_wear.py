@@ -4,7 +4,7 @@ import json
 import pytest
 
 from handlebench import wear
-from handlebench.base import paths
+from handlebench.base import catalog, paths
 from handlebench.base.quantities import DAY, YEAR
 from handlebench.loads import scenario
 from handlebench.plugins import implementations
@@ -38,7 +38,7 @@ def test_twelve_bits_newest_first_wrap_as_arithmetic_says(lifetime, seconds):
     assert row["typical"] == pytest.approx(seconds, rel=0.02)
 
 
-@pytest.mark.parametrize("lifetime", scenario.LIFETIMES[:4])
+@pytest.mark.parametrize("lifetime", catalog.lifetimes()[:4])
 @pytest.mark.parametrize("name", ["compact", "fifo"])
 def test_a_projected_alias_is_near_the_real_one(name, lifetime):
     real = expected(name, spawns=2_200_000, lifetime=lifetime)["alias"]
@@ -48,7 +48,7 @@ def test_a_projected_alias_is_near_the_real_one(name, lifetime):
     assert projected["seconds"] == pytest.approx(real["seconds"], rel=0.1)
 
 
-@pytest.mark.parametrize("lifetime", scenario.LIFETIMES)
+@pytest.mark.parametrize("lifetime", catalog.lifetimes())
 @pytest.mark.parametrize("name", ["bitmap", "fixed-chain"])
 def test_a_projected_exhaustion_is_near_the_real_one(name, lifetime):
     real = expected(name, spawns=2_000_000, limit=2000, lifetime=lifetime)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from handlebench.base import processes
-from handlebench.base.errors import BadInput, Finding, MissingTool
+from handlebench.base.errors import FAILURES, Finding
 
 
 def answer_of(
@@ -27,7 +27,7 @@ def answer_of(
         except subprocess.TimeoutExpired:
             raise Finding(f"hung for {timeout:g} s") from None
         if done.returncode and cause.exists():
-            failure = {2: BadInput, 3: MissingTool}.get(done.returncode, Finding)
+            failure = FAILURES.get(done.returncode, Finding)
             raise failure(cause.read_text(encoding="utf-8", errors="replace"))
         if done.returncode or not answer.exists():
             raise Finding(processes.why_it_failed(done))

@@ -24,3 +24,7 @@ class MissingTool(Failure):
     """A tool is missing, or a build failed."""
 
     exit_code = 3
+
+
+FAILURES = {failure.exit_code: failure for failure in (Finding, BadInput, MissingTool)}
+"""By the exit code of one of this project's programs."""

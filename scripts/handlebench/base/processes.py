@@ -6,15 +6,13 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from handlebench.base.errors import BadInput, Failure, Finding, MissingTool
+from handlebench.base.errors import FAILURES, Finding
 
 Command = Sequence[str | Path]
 Completed = subprocess.CompletedProcess[str]
 
 # Kept from the checker and the engines: a user's own settings could hide findings.
 SANITIZER_SETTINGS = ("ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS", "UBSAN_OPTIONS")
-
-_FAILURES: dict[int, type[Failure]] = {2: BadInput, 3: MissingTool}
 
 
 def capture(
@@ -34,6 +32,10 @@ def capture(
 
 
 def why_it_failed(done: Completed) -> str:
+    if done.returncode == -signal.SIGINT:
+        raise KeyboardInterrupt
+    if done.returncode == -signal.SIGALRM:
+        return "hung, or was too slow to wait for"
     lines = done.stderr.strip().splitlines()
     last = lines[-1].removeprefix("handlebench: ") if lines else ""
     if done.returncode < 0:
@@ -41,12 +43,9 @@ def why_it_failed(done: Completed) -> str:
     return last or f"exited with code {done.returncode}"
 
 
-def output_of(command: Command, *, timeout: float | None = None) -> str:
-    """The output of one of this project's programs, or the failure that its exit code means."""
-    try:
-        done = capture(command, timeout=timeout)
-    except subprocess.TimeoutExpired:
-        raise Finding(f"{Path(command[0]).name} hung for {timeout:g} s") from None
+def output_of(command: Command) -> str:
+    """For a program that loads no plug-in, and so has standard output to itself."""
+    done = capture(command)
     if done.returncode:
-        raise _FAILURES.get(done.returncode, Finding)(why_it_failed(done))
+        raise FAILURES.get(done.returncode, Finding)(why_it_failed(done))
     return done.stdout

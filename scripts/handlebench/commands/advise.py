@@ -27,11 +27,13 @@ _JUDGING_ONLY = ("name", "needs", "frame_budget_ms")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenario", type=Path, metavar="SCENARIO", help="a TOML file")
     implementations.add_arguments(parser)
-    add = parser.add_argument
-    add("--rounds", type=options.whole(2, 1000), metavar="N", help="12, or 24 for a small load")
-    add("--seed", type=options.seed, metavar="N", help="of the operations and their order")
-    add("--out", type=Path, metavar="DIR", help="a new or empty folder for the run and its report")
+    add = parser.add_argument_group("method").add_argument
+    meaning = "rounds of timing (default: 12, or 24 for a small load)"
+    add("--rounds", type=options.whole(2, 1000), metavar="N", help=meaning)
+    add("--seed", type=options.seed, metavar="N", help="seed of the operations (default: random)")
     add("--run", type=Path, dest="earlier", metavar="DIR", help="use this run of the same load")
+    add = parser.add_argument_group("output").add_argument
+    add("--out", type=Path, metavar="DIR", help="a new or empty folder for the run and its report")
     add("--json", action="store_true", help="print the advice as JSON")
 
 

@@ -37,16 +37,16 @@ _RANKS = {"min": "shortest", "median": "median", "p90": "90%", "p99": "99%", "ma
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "file", type=Path, metavar="FILE", help="CSV, valgrind, mtrace or rep, gzipped or not; or -"
-    )
-    add("--json", action="store_true", help="print the figures as JSON")
+    meaning = "CSV, valgrind, mtrace or rep, gzipped or not; - is standard input"
+    add("file", type=Path, metavar="FILE", help=meaning)
+    add("--check", action="store_true", help="run the trace through the checker")
     traces.add_arguments(parser)
+    implementations.add_arguments(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the figures as JSON")
     add("--csv", type=Path, metavar="FILE", help="save the events as CSV")
     add("--program", type=Path, metavar="FILE", help="save the events as a checker program")
-    add("--check", action="store_true", help="run the trace through the checker")
-    implementations.add_arguments(parser)
-    add("--out", type=Path, metavar="DIR", help="a new folder for that program and any finding")
+    add("--out", type=Path, metavar="DIR", help="a new or empty folder for the results of --check")
 
 
 def _lifetimes(found: traces.Figures) -> str:

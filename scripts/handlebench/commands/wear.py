@@ -15,29 +15,19 @@ EXAMPLE = "handlebench wear corpus/scenarios/action-game.toml --impl compact --i
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file",
-        nargs="?",
-        type=Path,
-        metavar="SCENARIO",
-        help="default: 200,000 live objects, 5,000 spawns a second, uniform deaths",
-    )
-    parser.add_argument("--scenario", type=Path, metavar="FILE", help="the same, as an option")
+    add = parser.add_argument
+    meaning = "a TOML file (default: 200,000 live objects, 5,000 spawns a second, uniform deaths)"
+    add("file", nargs="?", type=Path, metavar="SCENARIO", help=meaning)
+    add("--scenario", type=Path, metavar="FILE", help="the scenario, given as an option")
     implementations.add_arguments(parser)
-    parser.add_argument(
-        "--spawns",
-        type=options.whole(10, (1 << 31) - 1),
-        metavar="N",
-        help="the length of each run: a longer one measures what a shorter one projects",
-    )
-    parser.add_argument(
-        "--generation-limit",
-        type=options.whole(1, (1 << 64) - 1),
-        default=0,
-        metavar="N",
-        help="retire slots after N objects, in implementations that take a limit",
-    )
-    parser.add_argument("--json", action="store_true", help="print the data as JSON")
+    add = parser.add_argument_group("method").add_argument
+    meaning = "the length of each run (default: 16 for each live object, from 1M to 16M)"
+    add("--spawns", type=options.whole(10, (1 << 31) - 1), metavar="N", help=meaning)
+    meaning = "retire a slot after this many objects, in implementations that take a limit"
+    limit = options.whole(1, (1 << 64) - 1)
+    add("--generation-limit", type=limit, default=0, metavar="N", help=meaning)
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the data as JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -11,14 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from handlebench.base import quantities
+from handlebench.base import catalog, paths, quantities
 from handlebench.base.errors import BadInput, MissingTool
 from handlebench.loads import traces
 
 VERSION = 1
 MAX_BYTES = 64 << 10
 MAX_LIVE = 1 << 25
-LIFETIMES = ("uniform", "short-lived", "bursts", "one-frame", "at-once")
 
 
 @dataclass(frozen=True)
@@ -214,8 +213,9 @@ def load(path: Path) -> Scenario:
     table.allow_only(_KEYS, _NEED_KEYS, "under [needs]")
     needs = _needs(table)
     lifetime = table.text("lifetime", "uniform").strip().lower()
-    if lifetime not in LIFETIMES:
-        table.fail(f"unknown lifetime {lifetime!r:.60}: {_suggestion(lifetime, LIFETIMES)}")
+    paths.program("hnd-catalog")
+    if lifetime not in (known := catalog.lifetimes()):
+        table.fail(f"unknown lifetime {lifetime!r:.60}: {_suggestion(lifetime, known)}")
     frame_rate = table.real("frame_rate", 0.01, 1e5, DEFAULT.frame_rate)
     uptime = table.quantity("uptime", quantities.read_duration, 'seconds, or like "8 h", "30 days"')
     trace = (path.parent / table.text("trace", "")).resolve() if "trace" in table.values else None

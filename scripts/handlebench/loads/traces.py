@@ -31,14 +31,10 @@ def name_of(path: Path) -> str:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("heap traces").add_argument
     size = options.whole(0, (1 << 64) - 1)
-    for option, bound in (("--min-size", "at least"), ("--max-size", "at most")):
-        parser.add_argument(
-            option,
-            type=size,
-            metavar="BYTES",
-            help=f"of a heap trace, keep only blocks of {bound} this size",
-        )
+    add("--min-size", type=size, metavar="BYTES", help="keep only blocks of at least this size")
+    add("--max-size", type=size, metavar="BYTES", help="keep only blocks of at most this size")
 
 
 def _filter(arguments: argparse.Namespace | None) -> list[str]:

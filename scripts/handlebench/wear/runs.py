@@ -1,12 +1,11 @@
 """Runs hnd-wear for each implementation, under the scenario's lifetimes and under the worst."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from handlebench.base import paths, processes
+from handlebench.base import answers, paths
 from handlebench.base.errors import BadInput, Finding
 from handlebench.loads.scenario import DEFAULT, Scenario
 from handlebench.plugins.implementations import Implementation
@@ -50,15 +49,11 @@ class _Runner:
             options["--trace"] = scenario.trace
         words = [str(word) for option in options.items() for word in option]
         patience = 20 + _SECONDS_PER_MILLION * ((scenario.live + self._length(case)) >> 20)
-        output = processes.output_of(
+        readings: Readings = answers.answer_of(
             [paths.program("hnd-wear"), *subject, *words],
             timeout=patience * (10 if "--trace" in options else 1),
         )
-        # A plug-in may print too.
-        lines = [line for line in output.split("\n") if line.startswith('{"version": 1, "live"')]
-        if not lines:
-            raise Finding("it ended the process")
-        readings: Readings = json.loads(lines[-1])
+        readings["max_lifetimes"] = int(readings["max_lifetimes"])
         return readings
 
     def read_until_settled(self, subject: list[str], case: str) -> Readings:

@@ -1,4 +1,4 @@
-"""Drives headless Chromium through its DevTools pipe: real mouse and key events, and no socket."""
+"""Drives headless Chromium through its DevTools pipe: real input events, and no socket."""
 
 import base64
 import json
@@ -67,13 +67,15 @@ class Browser:
     def seen(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, path, width=1440, height=900):
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    def open(self, path, width=1440, height=900, touch=False):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": touch}
         self.call("Emulation.setDeviceMetricsOverride", **size)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=touch)
         self.events.clear()
         self.call("Page.navigate", url=path.as_uri())
         while not self.seen("Page.loadEventFired"):
             self._receive()
+        self.settle()
 
     def value(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
@@ -84,12 +86,27 @@ class Browser:
         found = f"[...document.querySelectorAll({json.dumps(selector)})]"
         return self.value(f"{found}.map((it) => {expression})")
 
-    def hover(self, selector):
+    def settle(self):
+        """Waits until scroll events and observers have run."""
+        frames = "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done)))"
+        self.call(
+            "Runtime.evaluate", expression=f"new Promise((done) => {frames})", awaitPromise=True
+        )
+
+    def box(self, selector):
+        return self.each(selector, "it.getBoundingClientRect().toJSON()")[0]
+
+    def _centre(self, selector):
         x, y = self.value(f"""{{
             const it = document.querySelector({json.dumps(selector)});
-            it.scrollIntoView({{block: "center"}});
+            it.scrollIntoView({{block: "center", inline: "center"}});
             const box = it.getBoundingClientRect();
             [box.x + box.width / 2, box.y + box.height / 2] }}""")
+        self.settle()
+        return x, y
+
+    def hover(self, selector):
+        x, y = self._centre(selector)
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
         return x, y
 
@@ -97,6 +114,12 @@ class Browser:
         x, y = self.hover(selector)
         for kind in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def tap(self, selector):
+        x, y = self._centre(selector)
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": x, "y": y}])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.settle()
 
     def press(self, selector, key):
         self.value(f"document.querySelector({json.dumps(selector)}).focus()")

@@ -1,5 +1,6 @@
 """Seeded, made-up results of any shape, for testing what is drawn from them."""
 
+import itertools
 import math
 import random
 
@@ -8,6 +9,7 @@ from handlebench.runs import metrics
 from handlebench.runs.results import (
     CONTROLS,
     FLOOR,
+    MEAN,
     TIME,
     TWIN,
     Cache,
@@ -72,8 +74,14 @@ def invent(
     seed=1,
     host="bench-1",
     facts=True,
+    modes=("inline", "single", "batch"),
+    not_inlined=(),
+    threads=(),
+    scatter=0,
 ):
-    """`costs` gives each implementation's true relative time. The first is the baseline."""
+    """`costs` gives each implementation's true relative time. The first is the baseline.
+
+    With `scatter`, that truth differs from cell to cell."""
     rng = random.Random(seed)
     costs = costs or {"generational": 1, "ids": 2, "bitmap": 0.7}
     baseline = next(iter(costs))
@@ -92,19 +100,51 @@ def invent(
         ],
         complete=rounds > 1,
     )
-    cases = [(w, mode, size) for w in workloads for mode in ("single", "batch") for size in sizes]
+    cases = [(w, mode, size, 1) for w in workloads for mode in modes for size in sizes]
     cases = [case for case in cases if case[:2] != ("resolve-chain", "batch")]
+    unbatched = [mode for mode in modes if mode != "batch"]
+    cases += [("threads-churn", mode, 16384, count) for mode in unbatched for count in threads]
     for trace in traces:
-        cases.append((f"trace:{trace}", "single", 5000))
+        cases += [(f"trace:{trace}", mode, 5000, 1) for mode in unbatched]
         results.traces[f"trace:{trace}"] = {"format": "csv", "creates": 9000, "peak_live": 5000}
     for name, cost in costs.items():
-        for workload, mode, size in cases:
-            true = cost * (1 if mode == "batch" else 2) * (1 + math.sqrt(size) / 200)
-            timed = [TIME, "process_ns_per_op"] if workload.startswith("trace:") else [TIME]
-            for metric in timed:
+        for workload, mode, size, count in cases:
+            key = Key(name, workload, mode, size, TIME, count)
+            if mode == "inline" and name in not_inlined:
+                results.not_inlined[key] = "a prebuilt module"
+                continue
+            true = cost * {"batch": 1, "inline": 1.3, "single": 2}[mode] * count**cost
+            true *= 1 + math.sqrt(size) / 200
+            true *= rng.lognormvariate(0, scatter) if name not in (baseline, TWIN) else 1
+            whole = workload.startswith("trace:") and mode == "single"
+            for metric in [TIME, MEAN, *(["process_ns_per_op"] if whole else [])]:
                 for number in range(rounds):
-                    key = Key(name, workload, mode, size, metric)
-                    results.record(key, number, true * rng.lognormvariate(0, noise))
+                    value = true * rng.lognormvariate(0, noise)
+                    results.record(key._replace(metric=metric), number, value)
+            if workload == "rollback" and name not in CONTROLS:
+                results.facts[key._replace(metric="snapshot_bytes")] = 12 * size + 40
         for size in sizes if facts and name not in CONTROLS else ():
             _add_facts(results, rng, name, size)
     return results
+
+
+def steady(_cell):
+    return 1.0
+
+
+def simulated(rng, truth, cells=20, rounds=12, noise=0.03, drift=1.0, modes=("inline",), **plan):
+    """`truth` gives each implementation's real cost, by cell. Whole rounds vary by half."""
+    contenders = [
+        Contender(each, f"m.so:{each.name}", each.name, check=passed_check(each), libraries={})
+        for each in (declaration(name, 0) for name in truth)
+    ]
+    machine = Machine("host", "cpu", 2, 1 << 30, "Linux", [Cache(1, 32768, 8, 64)])
+    plan = Plan([], "old", 1, **plan)
+    run = Results("2026", [], machine, dict(TOOLCHAIN), plan, contenders, complete=True)
+    for cell, mode, number in itertools.product(range(cells), modes, range(rounds)):
+        weather = drift * rng.uniform(1, 1.5)
+        for name, cost in truth.items():
+            value = cost(cell) * weather * rng.lognormvariate(0, noise)
+            for metric in (TIME, MEAN):
+                run.record(Key(name, "churn", mode, cell + 1, metric), number, value)
+    return run

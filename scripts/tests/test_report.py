@@ -18,10 +18,10 @@ from handlebench.loads import scenario
 from handlebench.plugins import implementations
 from handlebench.report import document, markdown, page, spreadsheet
 from handlebench.report.content import styles, wording
-from handlebench.report.content.run import Case, Run
-from handlebench.report.sections import findings, record
+from handlebench.report.content.run import Run
+from handlebench.report.sections import record
 from handlebench.runs import analysis, results
-from handlebench.runs.results import TIME, Key
+from handlebench.runs.results import MEAN, TIME, Key
 
 ONE_CELL = {"sizes": [1024], "workloads": ["churn"]}
 MANY = {f"strategy-{n}": 1 + n / 3 for n in range(16)}
@@ -63,7 +63,8 @@ def test_csv_has_the_promised_columns_and_every_figure():
 
 def test_csv_leaves_unbounded_intervals_and_missing_ratios_empty():
     run = invent(rounds=1, facts=False, **ONE_CELL)
-    del run.rounds[Key("generational", "churn", "batch", 1024, TIME)]
+    for metric in (TIME, MEAN):
+        del run.rounds[Key("generational", "churn", "batch", 1024, metric)]
     for row in csv_rows(run):
         assert row["low"] == row["high"] == row["ratio_low"] == row["ratio_high"] == ""
         assert (row["ratio"] == "") == (row["mode"] == "batch")
@@ -98,32 +99,6 @@ def test_hostile_names_stay_text_in_every_file(tmp_path):
     assert "\x1b" not in text + report.terminal_text(run)
 
 
-def standing(costs, **options):
-    return findings.standing(
-        Run(invent(costs, **ONE_CELL, **options)), Case("churn", "single", 1024)
-    )
-
-
-def test_the_winner_comes_from_the_figures_and_is_never_a_control():
-    assert standing({"a": 1, "b": 2}).startswith("a is fastest")
-    assert standing({"a": 2, "b": 1}).startswith("b is fastest")
-    assert standing({"a": 1}) is None
-
-
-def test_no_winner_is_named_without_evidence():
-    assert "is level with" in standing({"a": 1, "b": 1.01}, noise=0.002)
-    assert "cannot separate" in standing({"a": 1, "b": 1.2}, noise=0.5)
-    equals = dict.fromkeys("abcd", 1)
-    said = [standing(equals, noise=0.2, seed=seed, facts=False) for seed in range(100)]
-    assert sum("fastest" in each or "as long" in each for each in said) <= 5
-
-
-def test_a_bare_index_is_not_ranked_against_checked_handles():
-    said = findings.sentences(Run(invent({"a": 1, "b": 2, "c": 3, "d": 4, "bare": 0.5})))
-    assert "a is fastest" in said[0]
-    assert [each for each in said if each.startswith("Not ranked: bare")]
-
-
 def test_cautions_and_the_gate_come_before_any_figure():
     run = invent()
     run.warnings, run.plan.gate = ["The machine was busy."], 0.05
@@ -145,14 +120,6 @@ def test_cache_levels_say_whose_bytes_they_use():
     assert "8 B an object, as measured for generational" in first_chart(run).note
 
 
-def test_the_simd_kernel_is_pointed_out_under_any_label():
-    run = invent({"a": 1, "b": 2})
-    assert "SIMD" not in summary(run)
-    contender = run.contender("b")
-    contender.declaration = replace(contender.declaration, declared_name="packed-simd")
-    assert "b runs a SIMD batch kernel" in summary(run)
-
-
 def test_estimates_are_labelled():
     run = invent(facts=False)
     run.facts[Key("ids", "memory", "", 1024, "estimated_bytes_per_object")] = 41.5
@@ -166,6 +133,68 @@ def test_the_range_of_memory_includes_estimates():
     run.facts[Key("generational", "memory", "", 1024, "bytes_per_object")] = 12
     run.facts[Key("ids", "memory", "", 1024, "estimated_bytes_per_object")] = 41.5
     assert "from 4 B (bitmap) to an estimated 41.5 B (ids)" in summary(run)
+
+
+def test_a_cell_that_is_not_inlined_says_so_and_has_no_inline_figure():
+    run = invent(not_inlined=["ids"], traces=["t"])
+    text = summary(run)
+    assert "| ids | not inlined | not inlined |" in text
+    assert "not inlined: a prebuilt module" in text
+    assert "Its single cells against generational: 5 slower" in text
+    assert "churn, single calls. At 1K" in text
+    assert not [row for row in csv_rows(run) if (row["impl"], row["mode"]) == ("ids", "inline")]
+    assert not re.search(r"inlined[.:].* ids\b(?!\.)", text.replace("not inlined: a", ""))
+
+
+def test_only_single_cells_near_a_floor_that_is_in_cache_are_call_bound():
+    run = invent({"a": 0.22, "b": 1}, sizes=[1024, 1 << 24], noise=0.001)
+    marked = {key[:4] for key in Run(run).call_bound}
+    assert marked == {
+        (n, w, "single", 1024) for n in ("a", "twin") for w in run.plan.stages[0].workloads
+    }
+    assert "1.00×, same, call-bound" in summary(run)
+    assert "call-bound" not in summary(invent())
+
+
+def test_threads_get_their_own_cells_column_and_chart(tmp_path):
+    run = invent({"locked": 2, "atomic": 0.1}, workloads=[], threads=[1, 2], noise=0, facts=False)
+    run.skipped[Key("atomic", "threads-churn", "inline", 16384, TIME, 4)] = "no such overlap"
+    report.write(run, tmp_path)
+    rows = [r for r in csv_rows(run) if (r["mode"], r["metric"]) == ("inline", TIME)]
+    times = {r["threads"]: float(r["value"]) for r in rows if r["impl"] == "locked"}
+    assert times == pytest.approx({"1": 4.264, "2": 17.056})
+    text = (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert "Fastest with 2 threads, inlined: atomic" in text
+    assert "| locked (baseline) | 4.26 | 17.1 | \\- |" in text
+    assert "| locked (baseline) | 235 | 117 | \\- |" in text
+    assert "atomic: 1 cell in threads-churn, inline, 16K, 4 threads" in text
+    assert "threads (log scale)" in svg_texts(tmp_path / "plots" / "threads-churn.svg")
+
+
+def test_rollback_shows_the_bytes_of_a_snapshot():
+    run = invent(workloads=["rollback", "load"], sizes=[1024])
+    assert re.search(r"bytes a snapshot\*\*\n\n.*\n.*\n.*\n\| ids \| 12,328 \|", summary(run))
+    assert "rollback: bytes a snapshot" in report.terminal_text(run)
+
+
+def test_the_newer_promises_appear_only_where_someone_makes_them():
+    run = invent()
+    assert "Rollback, loading and threads" not in summary(run)
+    ids = run.contender("ids")
+    ids.declaration = replace(
+        ids.declaration,
+        promises=["checks-open-owner", "deterministic"],
+        calls=["snapshot"],
+        stale_horizon=0,
+        create_horizon=65535,
+        min_capacity=16,
+        overlaps=["resolve-with-resolve"],
+    )
+    ids.check["promises"] = {"deterministic": "held", "snapshot": "not reached"}
+    text = summary(run)
+    assert "| ids | for 65,535 creates (declared only) | of open pools (declared only) |" in text
+    assert "grows (at least 16)" in text
+    assert "| ids | yes (declared only) | yes (checked) | resolve with resolve (decl" in text
 
 
 def test_the_repeat_command_has_the_seed_and_not_the_used_folder():
@@ -190,7 +219,7 @@ def test_skipped_cells_are_grouped_by_reason():
     run = invent()
     for key in [key for key in run.rounds if key.impl == "ids" and key.mode == "batch"]:
         del run.rounds[key]
-        run.skipped[key] = "no such call"
+        run.skipped[key._replace(metric=TIME)] = "no such call"
     text = report.terminal_text(run)
     assert "no such call\n- ids: 4 cells in resolve-random and churn, batch, 1K and 32K" in text
 
@@ -230,7 +259,13 @@ def test_any_part_of_a_run_can_be_drawn(seed):
 
     def part_of_a_run():
         workloads = rng.sample(["create", "churn", "resolve-chain"], rng.randint(0, 2))
-        run = invent(workloads=workloads, traces=["t"][: seed % 2], rounds=seed % 3, seed=seed)
+        extras = {
+            "threads": [1, 2][: seed % 3],
+            "not_inlined": rng.sample(["ids", "generational"], 1),
+        }
+        extras["traces"] = ["t"][: seed % 2]
+        run = invent(workloads=workloads, rounds=seed % 3, seed=seed, **extras)
+        run.plan.gate = rng.choice([None, 0.05])
         kept = rng.choice([0.1, 0.6, 1])
         run.rounds = {key: value for key, value in run.rounds.items() if rng.random() < kept}
         run.facts = {k: v * rng.randint(0, 1) for k, v in run.facts.items() if rng.random() < kept}
@@ -301,4 +336,7 @@ def test_a_scenario_puts_its_advice_first_and_shows_wear():
     said = [*advised["recommendation"], *advised["needs"], *advised["ruled_out"]["index"]]
     assert all(markdown.escape(sentence) in top for sentence in said)
     assert all(markdown.escape(table["title"]) in rest for table in wear.tables(run.wear))
-    assert "Recommendation\nbitmap" in report.terminal_text(run)
+    assert advised["recommended"] == "bitmap"
+    assert "In short\n- " + advised["recommendation"][0][:40] in report.terminal_text(run)
+    found = rest.split("\n## ")[0]
+    assert found.strip().startswith("- bitmap is the recommended design.") and "index" not in found

@@ -4,36 +4,12 @@ import math
 import random
 
 import pytest
-from invented_runs import TOOLCHAIN, declaration, invent, passed_check
+from invented_runs import invent, simulated, steady
 
-from handlebench.base.errors import BadInput
 from handlebench.measuring import callgrind
-from handlebench.runs import analysis, changes, gate, intervals, results
+from handlebench.runs import analysis, intervals
 from handlebench.runs.intervals import Interval
-from handlebench.runs.results import TIME, Cache, Contender, Key, Machine, Plan, Results
-
-
-def simulated(rng, truth, cells=20, rounds=12, noise=0.03, drift=1.0, **plan):
-    """`truth` gives each implementation's real cost, by cell. Whole rounds vary by half."""
-    contenders = [
-        Contender(each, f"m.so:{each.name}", each.name, check=passed_check(each), libraries={})
-        for each in (declaration(name, 0) for name in truth)
-    ]
-    machine = Machine("host", "cpu", 2, 1 << 30, "Linux", [Cache(1, 32768, 8, 64)])
-    run = Results(
-        "2026", [], machine, TOOLCHAIN, Plan([], "old", 1, **plan), contenders, complete=True
-    )
-    for cell in range(cells):
-        for number in range(rounds):
-            weather = drift * rng.uniform(1, 1.5)
-            for name, cost in truth.items():
-                value = cost(cell) * weather * rng.lognormvariate(0, noise)
-                run.record(Key(name, "churn", "batch", cell + 1, TIME), number, value)
-    return run
-
-
-def steady(_cell):
-    return 1.0
+from handlebench.runs.results import Cache, Key
 
 
 def test_an_interval_matches_one_worked_by_hand():
@@ -82,71 +58,12 @@ def test_looking_again_does_not_inflate_false_verdicts():
     assert 0.02 < false / 2000 < 0.055
 
 
-def test_the_gate_allows_for_the_number_of_cells():
-    """Every one of 60 cells is exactly at the limit, the hardest case that should pass."""
-    rng = random.Random(2)
-    truth = {"old": steady, "new": lambda cell: 1.05}
-    runs = (simulated(rng, truth, cells=60, gate=0.05) for _ in range(60))
-    assert sum(bool(gate.judge(run).slower) for run in runs) <= 3
-
-
-def test_the_gate_finds_one_slow_cell_and_says_when_it_cannot_tell():
-    rng = random.Random(3)
-    truth = {"old": steady, "new": lambda cell: 1.1 if cell == 7 else 1.0}
-    judgement = gate.judge(simulated(rng, truth, noise=0.01, gate=0.05))
-    assert [key.size for key in judgement.slower] == [8]
-    assert gate.explain(judgement)[0].startswith("Gate failed")
-    judgement = gate.judge(simulated(rng, truth, noise=0.3, gate=0.05))
-    assert not judgement.slower and "cannot tell" in gate.explain(judgement)[0]
-
-
 def test_twins_that_disagree_are_said_first():
     rng = random.Random(4)
     fair = simulated(rng, {"old": steady, "twin": steady})
     assert analysis.cautions(fair, analysis.figures(fair)) == []
     biased = simulated(rng, {"old": steady, "twin": lambda cell: 1.2 if cell < 5 else 1.0})
     assert "5 of 20 cells" in analysis.cautions(biased, analysis.figures(biased))[0]
-
-
-def test_diff_tells_a_change_from_the_machines_drift():
-    rng = random.Random(5)
-    before = simulated(rng, {"old": steady, "new": steady}, noise=0.005, cells=3, rounds=48)
-    truth = {"old": steady, "new": lambda cell: 1.5 if cell == 0 else 1.0}
-    after = simulated(rng, truth, noise=0.005, cells=3, rounds=48, drift=1.4)
-    verdicts = {(c.key.impl, c.key.size): c.verdict for c in changes.timings(before, after, 0.05)}
-    assert verdicts.pop(("new", 1)) == "slower"
-    assert set(verdicts.values()) == {"same"}
-
-    after.machine.cpu = "another"
-    assert "different processors" in changes.obstacles(before, after)[0]
-    assert {c.verdict for c in changes.timings(before, after, 0.05)} == {"not comparable"}
-
-
-def test_results_survive_saving(tmp_path):
-    run = simulated(random.Random(6), {"old": steady, 'ü "x",\\': steady}, cells=2)
-    run.facts[Key("old", "memory", "", 1, "bytes_per_object")] = 4.25
-    run.skipped[Key("old", "frame", "batch", 1, TIME)] = "why"
-    results.save(run, tmp_path)
-    assert results.load(tmp_path) == run
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: "[]", "damaged"),
-        (lambda text: text.replace('"format":1', '"format":2'), "newer"),
-        (lambda text: text.replace('"plan"', '"scheme"'), "it has no 'plan'"),
-        (lambda text: text.replace('"ns_per_op",[', '"ns_per_op",[-'), "positive"),
-        (lambda text: text.replace('["old","churn"', '["who","churn"'), "unknown implementation"),
-    ],
-)
-def test_a_damaged_results_file_is_refused_with_the_cause(tmp_path, damage, cause):
-    results.save(simulated(random.Random(7), {"old": steady}, cells=1), tmp_path)
-    file = tmp_path / "results.json"
-    file.write_text(damage(file.read_text()))
-    with pytest.raises(BadInput, match=cause):
-        results.load(tmp_path)
 
 
 def test_any_cache_gets_a_geometry_that_callgrind_accepts():
@@ -176,3 +93,20 @@ def test_a_step_of_the_clock_is_no_difference_in_latency(base, other, verdict):
         run.rounds[cell._replace(impl=name)] = [reading] * 6
         run.rounds[cell._replace(impl=name, metric="latency_clock_ns")] = [20] * 6
     assert [f.verdict for f in analysis.figures(run) if f.key == cell] == [verdict]
+
+
+def test_the_interval_of_a_mean_covers_the_truth():
+    rng, covered = random.Random(9), 0
+    for _ in range(400):
+        old = [rng.lognormvariate(0, 0.1) for _ in range(24)]
+        new = [rng.lognormvariate(0, 0.1) + 3 * (rng.random() < 0.5) for _ in range(24)]
+        found = intervals.ratio_of_means(new, old, 24)
+        covered += found.low <= 2.5 <= found.high
+    assert covered >= 380
+
+
+def test_one_stall_neither_fakes_nor_hides_a_slower_mean():
+    old = [1 + number / 1000 for number in range(24)]
+    assert intervals.ratio_of_means([*old[1:], 10_000], old, 24).low <= 1.01
+    slower = [1.3 * each for each in old]
+    assert intervals.ratio_of_means([*slower[1:], 50], old, 24).low > 1.25

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from handlebench.base import options, terminal
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
-from handlebench.runs import analysis, changes, metrics, results
-from handlebench.runs.results import Key, Results
+from handlebench.runs import analysis, changes, gate, metrics, results
+from handlebench.runs.results import MEAN, TIME, Key, Results
 
 SUMMARY = "Say what changed between two saved runs, and whether they can be compared."
 EXAMPLE = "handlebench diff results/monday results/friday"
@@ -17,16 +17,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("old", type=Path, metavar="OLD", help="a run's folder, or its results.json")
     add("new", type=Path, metavar="NEW", help="the run to compare with it")
+    percent = options.real(0, 1000)
     meaning = "exit 1 on such a slowdown, or on a failure in NEW"
-    add("--fail-if-slower", type=options.real(0, 1000), metavar="PERCENT", help=meaning)
+    add("--fail-if-slower", type=percent, metavar="PERCENT", help=meaning)
+    add("--fail-if-larger", type=percent, metavar="PERCENT", help="exit 1 on such growth in memory")
     add("--all", action="store_true", help="also show the cells that are the same")
 
 
 def _cell(key: Key) -> list[str]:
-    return [key.impl, key.workload, key.mode, metrics.size_text(key.size)]
+    threads = f", {key.threads} threads" if key.threads > 1 else ""
+    mode = key.mode + threads + (", mean" if key.metric == MEAN else "")
+    return [key.impl, key.workload, mode, metrics.size_text(key.size)]
 
 
 def _print_timings(found: list[changes.Change], show_all: bool) -> None:
+    verdicts = {change.key: change.verdict for change in found if change.key.metric == TIME}
+
+    def is_news(change: changes.Change) -> bool:
+        if change.key.metric == TIME:
+            return change.verdict != "same"
+        beside = verdicts.get(change.key._replace(metric=TIME))
+        return change.verdict in ("faster", "slower") and change.verdict != beside
+
     rows = [
         [
             *_cell(change.key),
@@ -36,14 +48,25 @@ def _print_timings(found: list[changes.Change], show_all: bool) -> None:
             change.verdict,
         ]
         for change in found
-        if show_all or change.verdict != "same"
+        if show_all or is_news(change)
     ]
     if rows:
         header = ["impl", "workload", "mode", "size", "old ns", "new ns", "new/old", "verdict"]
         print(terminal.table([header, *rows], left=3), end="\n\n")
-    counts = collections.Counter(change.verdict for change in found)
+    counts = collections.Counter(verdicts.values())
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
-    print(f"{len(found)} times in both runs" + (f": {tally}." if tally else "."))
+    print(f"{len(verdicts)} times in both runs" + (f": {tally}." if tally else "."))
+
+
+def _print_drift(found: list[changes.Change]) -> None:
+    if names := ", ".join(dict.fromkeys(c.reference for c in found if c.reference)):
+        print(f"Verdicts allow for the machine's drift, as seen on unchanged code: {names}.")
+    if alone := sum(not change.reference for change in found if change.key.metric == TIME):
+        print(
+            f"In {alone} cells no other code is the same in both runs, so drift cannot be told "
+            "from change: they get no verdict of faster or slower."
+        )
+    print()
 
 
 def _print_the_rest(old: Results, new: Results, margin: float) -> None:
@@ -62,27 +85,32 @@ def _print_the_rest(old: Results, new: Results, margin: float) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     old, new = results.load(arguments.old), results.load(arguments.new)
-    gated = arguments.fail_if_slower is not None
-    margin = arguments.fail_if_slower / 100 if gated else new.plan.margin
+    limit, memory_limit = (
+        None if percent is None else percent / 100
+        for percent in (arguments.fail_if_slower, arguments.fail_if_larger)
+    )
+    margin = new.plan.margin if limit is None else limit
     found, obstacles = changes.timings(old, new, margin), changes.obstacles(old, new)
-    if not found:
+    judgement = changes.judge(old, new, found, limit, memory_limit)
+    if not found and not judgement.lost:
         obstacles.append("no implementation, workload and size in common")
-    if gated and obstacles:
+    if limit is not None and obstacles:
         raise BadInput(f"the runs are not comparable, so they cannot be gated: {obstacles[0]}")
+    gated = limit is not None or memory_limit is not None
+    if gated and not judgement.cells and not judgement.failed:
+        raise BadInput("the runs share no figure of memory, so --fail-if-larger cannot judge them")
 
     for obstacle in obstacles:
         print(f"Not comparable: {obstacle}.")
     for which, each in (("Old", old), ("New", new)):
         for caution in analysis.cautions(each, analysis.figures(each)):
             print(f"{which} run: {caution}")
+    for impl, libraries in changes.changed_libraries(old, new).items():
+        print(f"{impl} links a library that has changed: {', '.join(libraries)}.")
     if not obstacles:
-        name = changes.reference(old, new)
-        print(
-            f"Verdicts allow for the machine's drift, as seen on the unchanged {name}.\n"
-            if name
-            else "No code is the same in both runs, so drift cannot be told from change.\n"
-        )
+        _print_drift(found)
     _print_timings(found, arguments.all)
     _print_the_rest(old, new, margin)
-    slower = any(change.verdict == "slower" for change in found)
-    return EXIT_FINDING if gated and (slower or new.failures) else EXIT_OK
+    if gated:
+        print("", *gate.explain(judgement, most=5), sep="\n")
+    return EXIT_FINDING if gated and judgement.failed else EXIT_OK

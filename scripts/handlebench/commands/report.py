@@ -31,14 +31,15 @@ def run(arguments: argparse.Namespace) -> int:
     if len(arguments.runs) > MOST_RUNS:
         raise BadInput(f"at most {MOST_RUNS} runs fit side by side")
     loaded = [results.load(path) for path in arguments.runs]
-    folder = _folder(arguments.runs, arguments.out)
+    # Nothing is written, nor any folder made, until all of it has been drawn.
     try:
-        report.write_side_by_side(loaded, folder)
+        drawn = report.draw(loaded)
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        # Loading checks the figures, but not the free-form records beside them.
+        # Loading checks each part's type, but not that every value makes sense.
         names = " or ".join(map(str, arguments.runs))
         raise BadInput(f"cannot draw {names}, whose results look damaged: {error!r}") from None
-    if len(loaded) == 1:
-        print(report.terminal_text(loaded[0]), end="\n\n")
-    print(f"Report: {folder / report.PAGE}")
+    folder = _folder(arguments.runs, arguments.out)
+    report.save(drawn, folder)
+    several = f"Report: {folder / report.PAGE}"
+    print(report.terminal_text(loaded[0], folder) if len(loaded) == 1 else several)
     return EXIT_OK

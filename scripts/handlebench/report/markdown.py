@@ -79,14 +79,14 @@ def _paragraphs(block: Block) -> list[str]:
     return []
 
 
-def render(report: Report) -> str:
+def render(report: Report, with_plots: bool = True) -> str:
     out = [f"# {escape(report.title)}", escape(report.subtitle)]
     out += [paragraph for banner in report.banners for paragraph in _items(banner)]
     for part in report.parts:
         out += [f"{'###' if part.parent else '##'} {escape(part.title)}", escape(part.intro)]
         blocks = [block for column in part.columns for block in column]
         drawn = dict.fromkeys(b.file for b in blocks if isinstance(b, Charts) and b.file)
-        out += [f"![{escape(part.title)}: time against size]({file})" for file in drawn]
+        out += [f"![{escape(part.title)}: time per operation]({f})" for f in drawn if with_plots]
         for label, column in zip(report.labels, part.columns, strict=False):
             if len(part.columns) > 1:
                 out.append(f"#### {escape(str(label))}")

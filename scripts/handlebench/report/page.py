@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench.report.content.blocks import Chart, Choice, Part, Report, Table
+from handlebench.report.content.blocks import Chart, Choice, Part, Point, Report, Table
 from handlebench.report.content.styles import Style
 from handlebench.runs import metrics
 
 _ASSETS = Path(__file__).parent / "assets"
 _NARROW_COLUMNS = 6
-_SCRIPTS = ("chart.js", "page.js")
+_SCRIPTS = ("chart.js", "readout.js", "tables.js", "page.js")
 
 
 def _asset(name: str) -> str:
@@ -25,12 +25,18 @@ def _marker_path(style: Style) -> str:
     return "M" + "L".join(f"{x * radius:.1f} {-y * radius:.1f}" for x, y in style.marker) + "Z"
 
 
-def _rounded(numbers: Sequence[float | None] | None) -> list[float | None] | None:
+def _coordinates(numbers: Sequence[float | None] | None) -> list[float | None] | None:
+    """Only to place a point: what is printed about it comes ready made."""
     return [number and float(f"{number:.4g}") for number in numbers] if numbers else None
 
 
+def _point_data(point: Point) -> list[Any]:
+    place = [point.x, _coordinates(point.value), _coordinates(point.ratio)]
+    return [*place, point.cell.text, point.cell.detail, *point.spans]
+
+
 def _chart_data(chart: Chart, styles: dict[str, Style]) -> dict[str, Any]:
-    sizes = sorted({point.size for points in chart.series.values() for point in points})
+    sizes = sorted({point.x for points in chart.series.values() for point in points})
     return {
         "unit": chart.unit,
         "xTitle": chart.x_title,
@@ -38,10 +44,7 @@ def _chart_data(chart: Chart, styles: dict[str, Style]) -> dict[str, Any]:
         "caches": chart.caches,
         "sizes": [(size, metrics.size_text(size)) for size in sizes],
         "series": [
-            (
-                styles[impl].index,
-                [(p.size, _rounded(p.value), _rounded(p.ratio), p.verdict) for p in points],
-            )
+            (styles[impl].index, list(map(_point_data, points)))
             for impl, points in chart.series.items()
         ],
     }

@@ -76,7 +76,7 @@ def _extent(points: list[Point]) -> tuple[float, float]:
 
 def _draw_axes(axes: Any, chart: Chart, everything: list[Point]) -> None:
     """Logarithms are plotted on linear axes, which matplotlib lays out several times faster."""
-    sizes = sorted({point.size for point in everything})
+    sizes = sorted({point.x for point in everything})
     left, right = math.log2(sizes[0]) - 0.5, math.log2(sizes[-1]) + 0.5
     low, high = _extent(everything)
     marked, ticks = spread(sizes, 8), _value_ticks(low, high)
@@ -101,7 +101,7 @@ def _draw_series(axes: Any, chart: Chart, styles: dict[str, Style], one_size: bo
     for index, (impl, points) in enumerate(chart.series.items()):
         style = styles[impl]
         shift = step * (index - (len(chart.series) - 1) / 2)
-        xs = [math.log2(point.size) + shift for point in points]
+        xs = [math.log2(point.x) + shift for point in points]
         whiskers = [
             corner
             for x, (_, low, high) in zip(xs, (point.value for point in points), strict=True)
@@ -153,7 +153,7 @@ def _figure(title: str, rows: dict[str, list[Chart]], all_styles: dict[str, Styl
             )
             axes.set_title(_plain(chart.title), loc="left", fontsize=9.5, y=1, pad=14)
             _draw_axes(axes, chart, everything)
-            _draw_series(axes, chart, styles, len({point.size for point in everything}) == 1)
+            _draw_series(axes, chart, styles, len({point.x for point in everything}) == 1)
         note = textwrap.wrap(
             f"{run}. Whiskers are intervals across rounds. {row[-1].note}", 165, max_lines=3
         )

@@ -5,19 +5,16 @@ import textwrap
 
 from handlebench.base import terminal
 from handlebench.report.content.blocks import Block, Choice, Items, Section, Table, Text
-from handlebench.report.content.wording import printable
+from handlebench.report.content.wording import WIDTH, printable, wrapped
 
-WIDTH = 100
 _SLACK = 4
 """A table this much too wide is better left whole."""
 _GAP = "  "
-_COLOURS = {"faster": "green", "slower": "red", "warning": "yellow"}
+_COLOURS = {"faster": "green", "slower": "red", "warning": "yellow", "bad": "red"}
 
 
 def _wrapped(text: str, first: str = "", rest: str = "") -> str:
-    return textwrap.fill(
-        printable(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
-    )
+    return "\n".join(wrapped(text, first, rest))
 
 
 def _column(table: Table, index: int) -> tuple[int, list[str], list[str]]:

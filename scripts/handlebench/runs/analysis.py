@@ -3,11 +3,16 @@
 import statistics
 from dataclasses import dataclass
 
+from handlebench.base import catalog
 from handlebench.runs import intervals, metrics
 from handlebench.runs.intervals import Interval
-from handlebench.runs.results import TIME, TWIN, Key, Results
+from handlebench.runs.results import FLOOR, INLINE, MEAN, TIME, TWIN, Key, Results
 
 _NOISE_ALARM = 0.05
+MODES = (INLINE, "single", "batch")
+"""In the order in which they lead: two implementations are compared in the first that both have."""
+_NEAR_THE_FLOOR = 1.25
+_CACHED_OBJECTS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,20 @@ class Noise:
 def ratio(results: Results, key: Key, against: str, cells: int = 1) -> Interval | None:
     """One timing over another implementation's in the same cell."""
     top, bottom = results.rounds.get(key, []), results.rounds.get(key._replace(impl=against), [])
-    return intervals.paired_ratio(top, bottom, results.plan.rounds, cells)
+    estimate = intervals.ratio_of_means if key.metric == MEAN else intervals.paired_ratio
+    return estimate(top, bottom, results.plan.rounds, cells)
+
+
+def between(results: Results, top: Figure, bottom: Figure, cells: int = 1) -> Interval | None:
+    """The quotient of two figures of one cell, inside the interval that their rounds give."""
+    paired = ratio(results, top.key, bottom.key.impl, cells)
+    value = top.value.value / bottom.value.value
+    return paired and Interval(value, min(paired.low, value), max(paired.high, value))
+
+
+def _typical(results: Results, key: Key) -> Interval:
+    estimate = intervals.arithmetic if key.metric == MEAN else intervals.geometric
+    return estimate(results.rounds[key], results.plan.rounds)
 
 
 def _clock_resolution(results: Results, key: Key) -> float:
@@ -52,15 +70,13 @@ def _clock_resolution(results: Results, key: Key) -> float:
 
 
 def _timing(results: Results, key: Key) -> Figure:
-    values = results.rounds[key]
     over = ratio(results, key, results.plan.baseline)
-    count = sum(value is not None for value in values)
-    own = intervals.geometric(values, results.plan.rounds)
+    count = sum(value is not None for value in results.rounds[key])
+    own = _typical(results, key)
     if over:
         # Trimming drops different rounds from each series. The paired ratio is the better estimate,
         # so the value follows it, and a table never contradicts its own ratios.
-        base_rounds = results.rounds[key._replace(impl=results.plan.baseline)]
-        base = intervals.geometric(base_rounds, results.plan.rounds).value
+        base = _typical(results, key._replace(impl=results.plan.baseline)).value
         value = over.value * base
         own = Interval(value, min(own.low, value), max(own.high, value))
         step = _clock_resolution(results, key) / base
@@ -80,17 +96,46 @@ def _fact(results: Results, key: Key) -> Figure:
 
 
 def figures(results: Results) -> list[Figure]:
-    """Every figure, by workload, mode, size, metric and implementation."""
-    workloads = {name: index for index, name in enumerate(metrics.WORKLOADS)}
+    """Every figure, by workload, mode, size, threads, metric and implementation."""
+    workloads = {name: index for index, name in enumerate(catalog.workloads())}
     names = {each.name: index for index, each in enumerate(results.contenders)}
 
-    def order(figure: Figure) -> tuple[int, str, bool, int, str, int]:
+    def order(figure: Figure) -> tuple[int, str, int, int, int, str, int]:
         key = figure.key
         rank = workloads.get(key.workload, len(workloads))
-        return rank, key.workload, key.mode == "batch", key.size, key.metric, names[key.impl]
+        mode = MODES.index(key.mode) if key.mode in MODES else -1
+        return rank, key.workload, mode, key.size, key.threads, key.metric, names[key.impl]
 
     timings = [_timing(results, key) for key in results.rounds]
     return sorted(timings + [_fact(results, key) for key in results.facts], key=order)
+
+
+def call_bound(all_figures: list[Figure]) -> set[Key]:
+    """The `single` timings that are hardly above the floor's, where the floor's is the cost of
+    the call and not of its cache misses. The processor does such work in the shadow of the call."""
+    singles = [f for f in all_figures if f.key.metric == TIME and f.key.mode == "single"]
+    floors = {f.key: f.value.value for f in singles if f.key.impl == FLOOR}
+    in_cache: dict[str, float] = {}
+    for key, cost in floors.items():
+        if key.size <= _CACHED_OBJECTS:
+            in_cache[key.workload] = min(cost, in_cache.get(key.workload, cost))
+    return {
+        figure.key
+        for figure in singles
+        if figure.key.impl != FLOOR
+        and (floor := floors.get(figure.key._replace(impl=FLOOR)))
+        and floor <= _NEAR_THE_FLOOR * in_cache.get(figure.key.workload, 0)
+        and figure.value.value <= _NEAR_THE_FLOOR * floor
+    }
+
+
+def sizes_in_bytes(results: Results) -> dict[Key, float]:
+    """Every figure of memory. An estimate takes the key of the figure that it stands in for."""
+    return {
+        key._replace(metric=key.metric.removeprefix(metrics.ESTIMATED)): value
+        for key, value in results.facts.items()
+        if "bytes" in key.metric
+    }
 
 
 def noise(all_figures: list[Figure]) -> Noise | None:

@@ -1,11 +1,11 @@
 """What changed between two runs, and whether they can be compared at all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from handlebench.runs import intervals
+from handlebench.runs import analysis, gate, intervals
 from handlebench.runs.intervals import Interval
-from handlebench.runs.results import CONTROLS, FLOOR, TIME, Key, Results
+from handlebench.runs.results import CONTROLS, FLOOR, INLINE, MEAN, TIME, Contender, Key, Results
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Change:
     new: float
     ratio: Interval
     verdict: str
+    reference: str | None
+    """The unchanged implementation that showed the drift in this cell, if there is one."""
 
 
 def _conditions(results: Results) -> dict[str, Any]:
@@ -45,51 +47,80 @@ def obstacles(old: Results, new: Results) -> list[str]:
     ]
 
 
-def reference(old: Results, new: Results) -> str | None:
-    """An implementation that is unchanged between the runs: it shows how the machine drifted."""
-    before, after = ({(c.name, c.digest) for c in run.contenders if c.usable} for run in (old, new))
-    names = {name for name, _ in before & after}
+def _same_code(old: Contender, new: Contender) -> bool:
+    """A run that did not record libraries vouches only for modules built without flags."""
+    if old.libraries is None or new.libraries is None:
+        return old.digest == new.digest and not (old.flags or new.flags)
+    return (old.digest, old.libraries) == (new.digest, new.libraries)
+
+
+def _in_both(old: Results, new: Results) -> list[tuple[Contender, Contender]]:
+    before = {each.name: each for each in old.contenders if each.usable}
+    return [(before[c.name], c) for c in new.contenders if c.usable and c.name in before]
+
+
+def changed_libraries(old: Results, new: Results) -> dict[str, list[str]]:
+    """For each implementation, the libraries that it links in both runs and that differ."""
+    changed = {}
+    for before, after in _in_both(old, new):
+        then, now = before.libraries or {}, after.libraries or {}
+        names = [name for name in now if then.get(name, now[name]) != now[name]]
+        if names and after.name not in CONTROLS:
+            changed[after.name] = names
+    return changed
+
+
+def references(old: Results, new: Results) -> list[str]:
+    """What is unchanged between the runs, and so shows how the machine drifted; the best first."""
+    names = {after.name for before, after in _in_both(old, new) if _same_code(before, after)}
     candidates = [old.plan.baseline, *sorted(names - set(CONTROLS)), FLOOR]
-    return next((name for name in candidates if name in names), None)
+    return [name for name in dict.fromkeys(candidates) if name in names]
 
 
 def _over(results: Results, key: Key, name: str) -> list[float | None]:
-    pairs = zip(results.rounds[key], results.rounds.get(key._replace(impl=name), []), strict=False)
+    reference = results.rounds.get(key._replace(impl=name, metric=TIME), [])
+    pairs = zip(results.rounds[key], reference, strict=False)
     return [top / bottom for top, bottom in pairs if top and bottom]
 
 
-def _verdict(old: Results, new: Results, key: Key, margin: float, cells: int) -> str:
+def _change(old: Results, new: Results, key: Key, margin: float, cells: int) -> Change:
     """A run's own intervals know nothing of the drift between runs, so a change must also show
-    against the reference."""
-    plain = intervals.verdict(
-        intervals.unpaired_ratio(new.rounds[key], old.rounds[key], cells), margin
+    against other code that is unchanged. Divided by itself, anything would seem the same."""
+    mean = key.metric == MEAN
+    typical = intervals.arithmetic if mean else intervals.geometric
+    ratio = intervals.unpaired_ratio_of_means if mean else intervals.unpaired_ratio
+    plain = intervals.verdict(ratio(new.rounds[key], old.rounds[key], cells), margin)
+    verdict, reference = (plain if plain == "same" else "unclear"), None
+    for name in references(old, new):
+        before, after = _over(old, key, name), _over(new, key, name)
+        if name != key.impl and before and after:
+            corrected = intervals.verdict(ratio(after, before, cells), margin)
+            verdict, reference = (corrected if corrected in ("same", plain) else "unclear"), name
+            break
+    return Change(
+        key,
+        typical(old.rounds[key], old.plan.rounds).value,
+        typical(new.rounds[key], new.plan.rounds).value,
+        ratio(new.rounds[key], old.rounds[key]),
+        verdict,
+        reference,
     )
-    name = reference(old, new)
-    before, after = (_over(results, key, name) if name else [] for results in (old, new))
-    if not before or not after:
-        return plain if plain == "same" else "unclear"
-    corrected = intervals.verdict(intervals.unpaired_ratio(after, before, cells), margin)
-    return corrected if corrected in ("same", plain) else "unclear"
 
 
-def _timed(results: Results) -> list[Key]:
-    return [key for key in results.rounds if key.metric == TIME and key.impl not in CONTROLS]
+def _timed(results: Results, *kinds: str) -> list[Key]:
+    return [key for key in results.rounds if key.metric in kinds and key.impl not in CONTROLS]
 
 
 def timings(old: Results, new: Results, margin: float) -> list[Change]:
-    """New over old, for each time that both have. The verdicts allow for the number of cells."""
-    keys = [key for key in _timed(new) if key in old.rounds]
-    comparable = not obstacles(old, new)
-    return [
-        Change(
-            key,
-            intervals.geometric(old.rounds[key], old.plan.rounds).value,
-            intervals.geometric(new.rounds[key], new.plan.rounds).value,
-            intervals.unpaired_ratio(new.rounds[key], old.rounds[key]),
-            _verdict(old, new, key, margin, len(keys)) if comparable else "not comparable",
-        )
-        for key in sorted(keys)
-    ]
+    """New over old, for each time and mean that both have, with the inlined ones first.
+
+    The verdicts allow for the number of cells."""
+    keys = [key for key in _timed(new, TIME, MEAN) if key in old.rounds]
+    keys.sort(key=lambda key: (key.mode != INLINE, key))
+    found = [_change(old, new, key, margin, len(keys)) for key in keys]
+    if obstacles(old, new):
+        return [replace(change, verdict="not comparable") for change in found]
+    return found
 
 
 def facts(old: Results, new: Results, margin: float) -> dict[Key, tuple[float, float]]:
@@ -105,4 +136,32 @@ def facts(old: Results, new: Results, margin: float) -> dict[Key, tuple[float, f
 
 
 def only_in(first: Results, second: Results) -> list[Key]:
-    return [key for key in _timed(first) if key not in second.rounds]
+    return [key for key in _timed(first, TIME) if key not in second.rounds]
+
+
+def judge(
+    old: Results, new: Results, found: list[Change], limit: float | None, memory_limit: float | None
+) -> gate.Judgement:
+    """`found` are the timings, with the limit as their margin."""
+    judgement = gate.Judgement(limit, memory_limit, len(new.failures), new.complete)
+    before, after = analysis.sizes_in_bytes(old), analysis.sizes_in_bytes(new)
+    shared = [key for key in after if key in before and key.impl not in CONTROLS]
+    judgement.weigh({key: gate.Growth(before[key], after[key]) for key in shared})
+    had = {*_timed(old, TIME), *before}
+    for key, reason in new.skipped.items():
+        if key in had:
+            judgement.lose(key, reason)
+    if limit is None:
+        return judgement
+    judgement.timed = sum(change.key.metric == TIME for change in found)
+    for change in found:
+        # As in a run's own gate, a mean is open only while it looks slower.
+        reach = change.ratio.high if change.key.metric == TIME else change.ratio.low
+        if change.verdict == "slower":
+            judgement.slower[change.key] = change.ratio
+        elif change.verdict == "unclear" and reach > 1 + limit:
+            judgement.undecided[change.key] = change.ratio
+    for key, reason in new.not_inlined.items():
+        if key in had:
+            judgement.lose_inlining(key, reason, [change.key for change in found])
+    return judgement

@@ -1,90 +1,254 @@
-"""--fail-if-slower: is anything slower than the baseline by more than the user allows?"""
+"""--fail-if-slower and --fail-if-larger: is anything worse than the user allows?
 
-from dataclasses import dataclass
+`judge` holds a run against its own baseline; changes.judge holds one run against another.
+"""
 
-from handlebench.runs import analysis, metrics
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from handlebench.base import quantities
+from handlebench.runs import analysis, intervals, metrics
 from handlebench.runs.intervals import Interval
-from handlebench.runs.results import CONTROLS, TIME, Key, Results
+from handlebench.runs.results import CONTROLS, INLINE, MEAN, TIME, TWIN, Key, Results
+
+MUCH_LARGER = 0.25
+"""Without a limit on memory, growth beyond this is a warning."""
 
 
-@dataclass(frozen=True)
+class Growth(NamedTuple):
+    old: float
+    new: float
+
+
+@dataclass
 class Judgement:
-    limit: float
-    cells: int
-    slower: dict[Key, Interval]
-    undecided: dict[Key, Interval]
-    lost: list[Key]
-    """Cells that only one of the two could run."""
+    limit: float | None
+    memory_limit: float | None
     failures: int
+    finished: bool = True
+    timed: int = 0
+    """How many times were compared, not counting their means."""
+    weighed: int = 0
+    """How many figures of memory were compared."""
+    slower: dict[Key, Interval] = field(default_factory=dict)
+    undecided: dict[Key, Interval] = field(default_factory=dict)
+    larger: dict[Key, Growth] = field(default_factory=dict)
+    """Beyond memory_limit, or beyond MUCH_LARGER where there is none."""
+    lost: dict[Key, str] = field(default_factory=dict)
+    """Cells that the old code runs and the new cannot, and why."""
+    not_inlined: dict[Key, str] = field(default_factory=dict)
+    """Cells that only the old code has inlined, and why."""
+    mean_noise: float = 0
+    """How far apart the means of identical code were, at worst, as a fraction."""
+
+    @property
+    def cells(self) -> int:
+        """0 if a limit had nothing to be held against."""
+        asked = ((self.limit, self.timed), (self.memory_limit, self.weighed))
+        counts = [count for limit, count in asked if limit is not None]
+        return len(self.lost) + (sum(counts) if all(counts) else 0)
+
+    @property
+    def too_large(self) -> bool:
+        return self.memory_limit is not None and bool(self.larger)
 
     @property
     def failed(self) -> bool:
-        return bool(self.slower or self.failures)
+        return bool(self.slower or self.too_large or self.lost or self.failures)
+
+    @property
+    def doubtful(self) -> bool:
+        unearned = not self.cells or not self.finished
+        return bool(self.undecided or self.larger or self.not_inlined or unearned)
 
     @property
     def open_cells(self) -> list[Key]:
-        return [] if self.failed else list(self.undecided)
+        """The timings that more rounds could settle."""
+        keys = [] if self.failed else [key._replace(metric=TIME) for key in self.undecided]
+        return list(dict.fromkeys(keys))
+
+    def weigh(self, sizes: Mapping[Key, Growth]) -> None:
+        allowed = 1 + (MUCH_LARGER if self.memory_limit is None else self.memory_limit)
+        self.weighed = len(sizes)
+        self.larger = {key: each for key, each in sizes.items() if each.new > allowed * each.old}
+
+    def lose(self, key: Key, reason: str) -> None:
+        """A limit on memory alone does not care about a lost timing, nor the reverse."""
+        if (self.memory_limit if "bytes" in key.metric else self.limit) is not None:
+            self.lost[key] = reason
+
+    def lose_inlining(self, key: Key, reason: str, compared: Iterable[Key]) -> None:
+        """The pair must still have been compared in some other mode."""
+        if any(other._replace(mode=INLINE) == key for other in compared):
+            self.not_inlined[key] = reason
+        else:
+            self.lose(key, f"not inlined ({reason}), and no other mode was timed")
+
+
+def _mean_noise(results: Results) -> float:
+    twins = (key for key in results.rounds if key.impl == TWIN and key.metric == MEAN)
+    ratios = filter(None, (analysis.ratio(results, key, results.plan.baseline) for key in twins))
+    return max((max(ratio.value, 1 / ratio.value) - 1 for ratio in ratios), default=0)
+
+
+def _looks_slower(results: Results, key: Key, limit: float, mean_noise: float) -> bool:
+    """Any stall of the machine shifts a mean, so its total must stand out from the twin's."""
+    top, bottom = results.rounds[key], results.rounds[key._replace(impl=results.plan.baseline)]
+    trimmed = intervals.paired_ratio(top, bottom, results.plan.rounds)
+    total = analysis.ratio(results, key, results.plan.baseline)
+    if not trimmed or not total:
+        return False
+    if key.metric == TIME:
+        return trimmed.value > 1 + limit
+    return max(trimmed.low, total.low, total.value / (1 + mean_noise)) > 1 + limit
+
+
+def _judge_times(results: Results, keys: list[Key], limit: float, judgement: Judgement) -> None:
+    """Any cell can fail the run. A leading cell stays open until it is shown to be fine; a mean,
+    or a `single` cell beside an inlined one, only while it looks slower."""
+    baseline = results.plan.baseline
+    inlined = {key._replace(mode="single") for key in keys if key.mode == INLINE}
+    leading = [key for key in keys if key.metric == TIME and key not in inlined]
+    others = [key for key in keys if key.metric == MEAN or key in inlined]
+    for group in (leading, others):
+        for key in group:
+            # One false alarm anywhere fails the run, so the cells share the risk. Only an
+            # interval's lower end can raise one, which leaves half of the risk for each group.
+            strict = analysis.ratio(results, key, baseline, cells=len(group))
+            plain = analysis.ratio(results, key, baseline)
+            if not strict or not plain:
+                continue
+            if strict.low > 1 + limit:
+                judgement.slower[key] = strict
+            elif (
+                plain.high > 1 + limit
+                if group is leading
+                else _looks_slower(results, key, limit, judgement.mean_noise)
+            ):
+                judgement.undecided[key] = plain
 
 
 def judge(results: Results) -> Judgement | None:
     """None for a run without a gate."""
     plan = results.plan
-    if plan.gate is None:
+    if not plan.gated:
         return None
+    judgement = Judgement(plan.gate, plan.memory_gate, len(results.failures), results.complete)
+    sizes = analysis.sizes_in_bytes(results)
 
-    def judged(key: Key) -> bool:
-        return (
-            key.metric == TIME
-            and key.impl not in (*CONTROLS, plan.baseline)
-            and key._replace(impl=plan.baseline) in results.rounds
-        )
+    def old(key: Key) -> Key:
+        return key._replace(impl=plan.baseline)
 
-    keys = list(filter(judged, results.rounds))
-    slower, undecided = {}, {}
-    for key in keys:
-        # One false alarm anywhere fails the run, so the risk is shared between all the cells.
-        strict = analysis.ratio(results, key, plan.baseline, cells=len(keys))
-        plain = analysis.ratio(results, key, plan.baseline)
-        if strict and strict.low > 1 + plan.gate:
-            slower[key] = strict
-        elif plain and plain.high > 1 + plan.gate:
-            undecided[key] = plain
-    lost = list(filter(judged, results.skipped))
-    lost += [
-        key
-        for key in results.rounds
-        if key.impl not in CONTROLS and key._replace(impl=plan.baseline) in results.skipped
-    ]
-    return Judgement(plan.gate, len(keys), slower, undecided, lost, len(results.failures))
+    def shared(keys: Iterable[Key]) -> list[Key]:
+        rivals = (key for key in keys if key.impl not in (*CONTROLS, plan.baseline))
+        return [key for key in rivals if old(key) in results.rounds or old(key) in sizes]
+
+    judgement.weigh({key: Growth(sizes[old(key)], sizes[key]) for key in shared(sizes)})
+    for key in shared(results.skipped):
+        judgement.lose(key, results.skipped[key])
+    if plan.gate is not None:
+        keys = [key for key in shared(results.rounds) if key.metric in (TIME, MEAN)]
+        judgement.timed = sum(key.metric == TIME for key in keys)
+        judgement.mean_noise = _mean_noise(results)
+        _judge_times(results, keys, plan.gate, judgement)
+        for key in shared(results.not_inlined):
+            judgement.lose_inlining(key, results.not_inlined[key], keys)
+    return judgement
 
 
 def _cell(key: Key) -> str:
-    return f"{key.impl} on {key.workload} ({key.mode}, {metrics.size_text(key.size)})"
+    threads = f"{key.threads} threads" if key.threads > 1 else ""
+    mean = "mean" if key.metric == MEAN else ""
+    where = ", ".join(filter(None, (key.mode, metrics.size_text(key.size), threads, mean)))
+    return f"{key.impl} on {key.workload} ({where})"
 
 
-def _worst_first(cells: dict[Key, Interval]) -> list[str]:
+def _time_lines(cells: dict[Key, Interval]) -> list[str]:
+    """Inlined cells first, and the worst of them."""
+    order = sorted(cells, key=lambda key: (key.mode != INLINE, -cells[key].value))
     return [
-        f"  {_cell(key)}: {ratio.value:.3f}x, from {ratio.low:.3f} to {ratio.high:.3f}"
-        for key, ratio in sorted(cells.items(), key=lambda item: -item[1].value)
+        f"{_cell(key)}: {cells[key].value:.2f}×"
+        + (f", from {cells[key].low:.2f} to {cells[key].high:.2f}" if cells[key].low else "")
+        for key in order
     ]
 
 
-def explain(judgement: Judgement) -> list[str]:
-    """A headline, then a line for each cell that is not fine."""
-    limit, cells = f"{judgement.limit * 100:g}%", judgement.cells
-    if judgement.slower:
-        headline = f"Gate failed: {len(judgement.slower)} of {cells} cells are over {limit} slower."
-        return [headline, *_worst_first(judgement.slower)]
-    if judgement.failures:
-        return ["Gate failed: an implementation failed the checker, crashed or hung."]
-    if not cells:
-        return ["Gate could not run: the baseline shares no measured cell with another."]
-    if judgement.undecided or judgement.lost:
-        open_cells = len(judgement.undecided) + len(judgement.lost)
-        return [
-            f"Gate passed with a warning: cannot tell whether {open_cells} of "
-            f"{cells + len(judgement.lost)} cells are over {limit} slower.",
-            *_worst_first(judgement.undecided),
-            *(f"  {_cell(key)}: skipped" for key in judgement.lost),
-        ]
-    return [f"Gate passed: none of {cells} cells is over {limit} slower."]
+def _memory_lines(cells: dict[Key, Growth]) -> list[str]:
+    """For each implementation, one figure: that of a grown pool, if it is among them."""
+    worst: dict[str, Key] = {}
+    for key in sorted(cells, key=lambda key: (key.metric != "bytes_per_object", -cells[key].new)):
+        worst.setdefault(key.impl, key)
+    lines = []
+    for key in worst.values():
+        (old, new), metric = cells[key], metrics.describe(key.metric)
+        lines.append(
+            f"{key.impl} takes more memory at {metrics.size_text(key.size)} ({metric.title}): "
+            f"{quantities.number(new)} {metric.unit}, up from {quantities.number(old)}"
+        )
+    return lines
+
+
+def _inlining_lines(cells: dict[Key, str]) -> list[str]:
+    causes = dict.fromkeys((key.impl, reason) for key, reason in cells.items())
+    return [
+        f"{impl} is not inlined ({reason}), so it was compared behind a call, which hides small "
+        "differences"
+        for impl, reason in causes
+    ]
+
+
+def _headline(judged: Judgement) -> str:
+    slower = f"over {(judged.limit or 0) * 100:g}% slower"
+    larger = f"over {(judged.memory_limit or 0) * 100:g}% larger"
+
+    def of_timed(keys: Iterable[Key]) -> str:
+        return f"{len({key._replace(metric=TIME) for key in keys})} of {judged.timed} cells"
+
+    def those_that_hold(*clauses: tuple[object, str]) -> str:
+        return "; ".join(text for holds, text in clauses if holds) + "."
+
+    if judged.failed:
+        return "Gate failed: " + those_that_hold(
+            (judged.failures, "an implementation failed its check, answered wrongly or crashed"),
+            (judged.slower, f"{of_timed(judged.slower)} are {slower}"),
+            (judged.too_large, f"memory is {larger}"),
+            (judged.lost, f"the new code cannot run {len(judged.lost)} of the old code's cells"),
+        )
+    if not judged.cells:
+        what = "time" if judged.limit is not None and not judged.timed else "memory"
+        return f"Gate could not run: the old and the new code share no figure of {what}."
+    if judged.doubtful:
+        return "Gate passed with a warning: " + those_that_hold(
+            (not judged.finished, "the run is unfinished"),
+            (judged.undecided, f"could not tell whether {of_timed(judged.undecided)} are {slower}"),
+            (judged.not_inlined, "the new code is not inlined where the old is"),
+            (judged.larger, "it takes much more memory, which --fail-if-larger would refuse"),
+        )
+    return "Gate passed: " + those_that_hold(
+        (judged.limit is not None, f"none of {judged.timed} cells is {slower}"),
+        (
+            judged.memory_limit is not None,
+            f"none of {judged.weighed} figures of memory is {larger}",
+        ),
+    )
+
+
+def explain(judgement: Judgement, most: int | None = None) -> list[str]:
+    """A headline, then a line for each thing that is not fine: at most `most` of each kind."""
+    kinds = [
+        _time_lines(judgement.slower if judgement.failed else judgement.undecided),
+        [f"{_cell(key)} cannot run: {why}" for key, why in judgement.lost.items()],
+        _memory_lines(judgement.larger),
+        _inlining_lines(judgement.not_inlined),
+    ]
+    lines = []
+    for kind in kinds:
+        too_many = most is not None and len(kind) > most + 1
+        lines += [*kind[:most], f"and {len(kind[most:])} more"] if too_many else kind
+    if not judgement.failed and judgement.mean_noise > (judgement.limit or 0):
+        lines.append(
+            f"The means of identical code differed by up to {judgement.mean_noise:.0%}: rare "
+            "pauses that add less than that may have gone unseen."
+        )
+    return [_headline(judgement), *(f"  {line}" for line in lines)]

@@ -108,6 +108,57 @@ def unpaired_ratio(top: Rounds, bottom: Rounds, cells: int = 1) -> Interval:
     return _around(new.mean - old.mean, error, freedom, RISK / cells)
 
 
+def _standard_error(values: Sequence[float]) -> float:
+    return statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else math.inf
+
+
+def _linear(value: float, error: float, freedom: int, risk: float) -> Interval:
+    """`error` is relative. On a linear scale one wild round can never look significant."""
+    if freedom < 1:
+        return Interval(value, 0, math.inf)
+    reach = _t_quantile(risk / 2, freedom) * error
+    return Interval(value, value * max(1 - reach, 0), value * (1 + reach))
+
+
+def _shares(values: Rounds) -> tuple[float, list[float]]:
+    """The mean, and each value over it."""
+    given = [value for value in values if value is not None]
+    mean = statistics.fmean(given)
+    return mean, [value / mean for value in given]
+
+
+def arithmetic(values: Rounds, planned: int, cells: int = 1) -> Interval:
+    """The plain mean, which keeps the few rounds that hold a rare pause."""
+    mean, shares = _shares(values)
+    risk = risk_at(len(shares), planned) / cells
+    return _linear(mean, _standard_error(shares), len(shares) - 1, risk)
+
+
+def ratio_of_means(top: Rounds, bottom: Rounds, planned: int, cells: int = 1) -> Interval | None:
+    """Total over total, in the rounds that both ran.
+
+    One stall of the machine widens that interval enough to hide a slowdown that every round shows,
+    so the trimmed ratio may raise its lower end. The two share the risk.
+    """
+    pairs = [(a, b) for a, b in zip(top, bottom, strict=False) if a and b]
+    if not pairs:
+        return None
+    (above, tops), (below, bottoms) = map(_shares, zip(*pairs, strict=True))
+    error = _standard_error(list(map(operator.sub, tops, bottoms)))
+    total = _linear(above / below, error, len(pairs) - 1, risk_at(len(pairs), planned) / cells / 2)
+    trimmed = geometric([a / b for a, b in pairs], planned, 2 * cells)
+    return total._replace(low=max(total.low, min(trimmed.low, total.value)))
+
+
+def unpaired_ratio_of_means(top: Rounds, bottom: Rounds, cells: int = 1) -> Interval:
+    """The same between two runs."""
+    (above, tops), (below, bottoms) = _shares(top), _shares(bottom)
+    error = math.hypot(_standard_error(tops), _standard_error(bottoms))
+    total = _linear(above / below, error, min(len(tops), len(bottoms)) - 1, RISK / cells / 2)
+    trimmed = unpaired_ratio(top, bottom, 2 * cells)
+    return total._replace(low=max(total.low, min(trimmed.low, total.value)))
+
+
 def verdict(ratio: Interval, margin: float) -> str:
     if ratio.low > 1 + margin:
         return "slower"

@@ -174,9 +174,8 @@ class Results:
         for each in self.contenders:
             if each.name in names:
                 each.wrong = each.wrong or sentence
-        for table in (self.rounds, self.facts):
-            for key in [key for key in table if key.impl in names]:
-                del table[key]
+        self.rounds = {key: each for key, each in self.rounds.items() if key.impl not in names}
+        self.facts = {key: each for key, each in self.facts.items() if key.impl not in names}
 
 
 # Tables keyed by Key, with the type of their values. Each is stored as rows: the key's first five
@@ -188,6 +187,11 @@ _ALWAYS_WRITTEN = {
     *("budget_seconds", "wear", "frame", "huge_pages", "facts", "skipped", "failures", "warnings"),
     *("notes", "traces", "scenario", "done", "seconds", "complete"),
 }
+_DIVISORS = (
+    ("wear", "spawns_per_second"),
+    ("scenario", "frame_rate"),
+    ("scenario", "frame_budget_ms"),
+)
 _read = Reader(_ALWAYS_WRITTEN).read
 
 
@@ -225,6 +229,13 @@ def _parse(document: dict[str, Any]) -> Results:
     tables = {name: document[name] for name in _TABLES if name in document}
     results: Results = _read(Results, document | {name: {} for name in tables}, "")
     _read(Records, document, "")
+    for number, worn in enumerate(results.wear["implementations"] if results.wear else ()):
+        for case in () if "skipped" in worn or "failed" in worn else ("expected", "worst"):
+            if case not in worn:
+                raise Misfit(f"it has no 'wear.implementations[{number}].{case}'")
+    for record, name in _DIVISORS:
+        if document[record] and document[record][name] <= 0:
+            refuse(f"{record}.{name}", "above 0", document[record][name])
     impls = {each.name for each in results.contenders}
     for name, rows in tables.items():
         setattr(results, name, _table(name, rows, impls))

@@ -14,10 +14,6 @@ function addSvg(parent, tag, attributes, text = "") {
   return parent.appendChild(node);
 }
 
-function formatNumber(value) {
-  return value >= 999.5 ? Math.round(value).toLocaleString("en") : value.toPrecision(3);
-}
-
 function valueTicks(low, high) {
   let ticks = [];
   for (const steps of TICK_STEPS) {
@@ -52,8 +48,8 @@ class Chart {
   constructor(figure) {
     this.figure = figure;
     this.data = JSON.parse(figure.querySelector("script").textContent);
-    const title = figure.querySelector("figcaption").textContent;
-    const label = `${title}. Arrow keys read out the values.`;
+    this.title = figure.querySelector("figcaption").textContent;
+    const label = `${this.title}. Arrow keys read out the values.`;
     this.svg = addSvg(figure, "svg", { tabindex: 0, role: "img", "aria-label": label });
     this.points = [];
   }
@@ -64,8 +60,9 @@ class Chart {
     this.points = this.data.series
       .filter(([impl]) => !hidden.has(impl))
       .flatMap(([impl, points]) =>
-        points.map(([size, value, ratio, verdict]) => {
-          return { impl, size, value, ratio, verdict, shown: view === "ratio" ? ratio : value };
+        points.map(([size, value, ratio, text, detail, valueSpan, ratioSpan]) => {
+          const [shown, span] = view === "ratio" ? [ratio, ratioSpan] : [value, valueSpan];
+          return { impl, size, shown, text, detail, span };
         }),
       )
       .filter((point) => point.shown);

@@ -12,7 +12,7 @@ class Cell:
     tone: str = ""
     """A verdict, or good, bad or quiet. It only colours what the words already say."""
     hint: str = ""
-    """Shown on hover, so only in the page."""
+    """An interval or a reason. Only the page has it, and shows it on request."""
     bar: float | None = None
     """From 0 to 1."""
 
@@ -34,6 +34,10 @@ class Table:
     """A heading above each column's own; equal neighbours share one."""
     left: int = 1
     """How many columns hold words rather than figures."""
+
+    @property
+    def has_hints(self) -> bool:
+        return any(cell.hint for row in self.rows for cell in row.cells)
 
     def flat_header(self) -> list[str]:
         groups = self.groups or [""] * len(self.header)
@@ -57,11 +61,14 @@ class Items:
 
 @dataclass(frozen=True)
 class Point:
-    size: int
+    x: int
     value: tuple[float, float | None, float | None]
     """With its interval, which is None where it has no bounds."""
     ratio: tuple[float, float | None, float | None] | None
-    verdict: str
+    cell: Cell
+    """The table's cell for the same figure. A readout prints its words, and rounds nothing."""
+    spans: tuple[str, str]
+    """The intervals of the value and of the ratio, in words."""
 
 
 @dataclass

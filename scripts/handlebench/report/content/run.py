@@ -1,14 +1,19 @@
 """A run's figures, indexed the ways in which a report asks for them."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from handlebench.advice import ranking
 from handlebench.runs import analysis, metrics
 from handlebench.runs.analysis import Figure
-from handlebench.runs.results import CONTROLS, TIME, Key, Results
+from handlebench.runs.results import CONTROLS, INLINE, TIME, Key, Results
 
 _ASSUMED_BYTES_PER_OBJECT = 16.0
+_THREADED_PREFIX = "threads-"
+BRIEF_SIZES = 4
+"""How many sizes a short table has. Sentences quote only those."""
 
 
 class Case(NamedTuple):
@@ -25,6 +30,10 @@ class Case(NamedTuple):
     @property
     def is_trace(self) -> bool:
         return self.workload.startswith(metrics.TRACE_PREFIX)
+
+    @property
+    def is_threaded(self) -> bool:
+        return self.workload.startswith(_THREADED_PREFIX)
 
 
 def case_of(key: Key) -> Case:
@@ -52,6 +61,11 @@ class Run:
         everyone = [each.name for each in results.contenders]
         self.rivals = [name for name in everyone if name not in CONTROLS]
         self.names = self.rivals + [name for name in reversed(CONTROLS) if name in everyone]
+        self.call_bound = analysis.call_bound(self.figures)
+
+    @functools.cached_property
+    def advice(self) -> dict[str, Any] | None:
+        return ranking.advise(self.results) if self.results.scenario and self.results.wear else None
 
     def group(self, name: str) -> list[Figure]:
         return self._by_group.get(name, [])
@@ -62,14 +76,28 @@ class Run:
         return found or self._by_key.get(key._replace(metric=metrics.ESTIMATED + key.metric))
 
     def workloads(self) -> list[str]:
-        """Those timed at sizes, which leaves out traces."""
-        return list(dict.fromkeys(case.workload for case in self.cases if not case.is_trace))
+        """Those timed at sizes, which leaves out traces and threads."""
+        sized = (case for case in self.cases if not case.is_trace and not case.is_threaded)
+        return list(dict.fromkeys(case.workload for case in sized))
 
     def modes(self, workload: str) -> list[str]:
         return list(dict.fromkeys(case.mode for case in self.cases if case.workload == workload))
 
     def sizes(self, workload: str, mode: str) -> list[int]:
-        return [case.size for case in self.cases if case[:2] == (workload, mode)]
+        return sorted({case.size for case in self.cases if case[:2] == (workload, mode)})
+
+    def not_inlined(self, workload: str | None = None) -> dict[str, str]:
+        """Who has a cell that is not inlined, in this workload or in any, and why."""
+        return {
+            key.impl: reason
+            for key, reason in self.results.not_inlined.items()
+            if key.impl not in CONTROLS and workload in (None, key.workload)
+        }
+
+    def leading_modes(self, workload: str) -> list[str]:
+        """The first mode; and beside `inline`, the next if someone is not inlined."""
+        modes = self.modes(workload)
+        return modes[:2] if modes[0] == INLINE and self.not_inlined(workload) else modes[:1]
 
     def memory(self, impl: str, metric: str, size: int | None = None) -> Figure | None:
         """At this size, or else at the largest that was measured."""

@@ -2,12 +2,22 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Sequence
 
 from handlebench.runs.intervals import Interval
 
 # Control characters, lone surrogates, and the marks that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+WIDTH = 100
+"""Of a terminal."""
+
+
+def wrapped(text: str, first: str = "", rest: str = "") -> list[str]:
+    """A path or a name is never broken."""
+    wrapper = textwrap.TextWrapper(WIDTH, break_on_hyphens=False, break_long_words=False)
+    wrapper.initial_indent, wrapper.subsequent_indent = first, rest
+    return wrapper.wrap(printable(text))
 
 
 def printable(text: str) -> str:
@@ -21,6 +31,11 @@ def number(value: float) -> str:
         return f"{value:,.0f}"
     magnitude = math.floor(math.log10(abs(float(f"{value:.3g}"))))
     return f"{value:.{min(2 - magnitude, 6)}f}"
+
+
+def timing(value: float) -> str:
+    """A time, which is never known to more than three digits. Every form prints it this way."""
+    return number(float(f"{value:.3g}"))
 
 
 def exact(value: float) -> str:
@@ -40,7 +55,7 @@ def bounded(interval: Interval) -> bool:
 def span(interval: Interval) -> str:
     if not bounded(interval):
         return "no interval yet"
-    return f"{number(interval.low)} to {number(interval.high)}"
+    return f"{timing(interval.low)} to {timing(interval.high)}"
 
 
 def percent(fraction: float) -> str:
@@ -50,8 +65,8 @@ def percent(fraction: float) -> str:
 def pause(nanoseconds: float) -> str:
     for unit, name in ((1e6, "ms"), (1e3, "µs")):
         if nanoseconds >= unit:
-            return f"{number(nanoseconds / unit)} {name}"
-    return f"{number(nanoseconds)} ns"
+            return f"{timing(nanoseconds / unit)} {name}"
+    return f"{timing(nanoseconds)} ns"
 
 
 def large_count(count: int) -> str:
@@ -62,11 +77,16 @@ def large_count(count: int) -> str:
     return f"2^{power}" if abs(count - (1 << power)) <= 2 else f"{count:,}"
 
 
+def at_least(count: int) -> str:
+    """Rounded down, to fit a table's cell."""
+    return f"{count // 10**6:,} million" if count >= 10**6 else f"{count:,}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(words: Sequence[str], most: int | None = None) -> str:
+def listed(words: Sequence[str], most: int | None = None, joint: str = "and") -> str:
     if most and len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most} more"]
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    return f" {joint} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from handlebench.report.content.blocks import Block, Cell, Choice, Label, Part, Row, Table
 from handlebench.report.content.run import Case, Run, spread
-from handlebench.report.sections import cells, overview, record
+from handlebench.report.sections import cells, record, standings
 from handlebench.runs import metrics
 from handlebench.runs.results import CONTROLS
 
@@ -33,8 +33,10 @@ def _times(runs: Sequence[Run], headings: list[str], cases: list[Case]) -> Table
 
 
 def _shared_times(runs: Sequence[Run], headings: list[str]) -> list[Block]:
-    shared = [case for case in runs[0].cases if all(case in run.cases for run in runs)]
-    shared = overview.headline_cases(shared)
+    shared = [c for c in runs[0].cases if not c.is_threaded and all(c in r.cases for r in runs)]
+    headlines = standings.headline_workloads(runs[0])
+    shared = [case for case in shared if case.workload in headlines] or shared
+    shared.sort(key=lambda case: case.mode == "batch")
     options = {
         metrics.size_text(size): _times(runs, headings, [c for c in shared if c.size == size])
         for size in spread(sorted({case.size for case in shared}), _MOST_SIZES)

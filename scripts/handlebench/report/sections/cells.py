@@ -14,6 +14,7 @@ Column = tuple[Case, str]
 """A case and a metric."""
 
 NOTHING = Cell("-", tone="quiet")
+CALL_BOUND = "call-bound"
 
 
 def name(run: Run, impl: str) -> Cell:
@@ -22,16 +23,16 @@ def name(run: Run, impl: str) -> Cell:
 
 
 def _timing(run: Run, figure: Figure) -> Cell:
-    text = wording.number(float(f"{figure.value.value:.3g}"))
+    key, details, tone = figure.key, [], ""
     hint = f"{wording.span(figure.value)}, {wording.counted(figure.rounds, 'round')}"
-    if figure.key.impl == run.baseline or figure.key.metric == metrics.CLOCK or not figure.ratio:
-        return Cell(text, hint=hint)
-    hint += f"; ratio {wording.span(figure.ratio)}"
-    ratio = wording.times(figure.ratio.value)
-    if figure.key.impl == FLOOR:
-        return Cell(text, ratio, hint=hint)
-    tone = "" if figure.key.impl in CONTROLS else figure.verdict
-    return Cell(text, f"{ratio}, {figure.verdict}", tone, hint)
+    if figure.ratio and key.impl != run.baseline and key.metric != metrics.CLOCK:
+        hint += f"; ratio {wording.span(figure.ratio)}"
+        details.append(wording.times(figure.ratio.value))
+        details += [] if key.impl == FLOOR else [figure.verdict]
+        tone = "" if key.impl in CONTROLS else figure.verdict
+    if key in run.call_bound:
+        details.append(CALL_BOUND)
+    return Cell(wording.timing(figure.value.value), ", ".join(details), tone, hint)
 
 
 def of_figure(run: Run, figure: Figure) -> Cell:
@@ -47,6 +48,8 @@ def at(run: Run, impl: str, case: Case, metric: str = TIME) -> Cell:
         return of_figure(run, figure)
     if key in run.results.skipped:
         return Cell("skipped", tone="quiet", hint=run.results.skipped[key])
+    if reason := run.results.not_inlined.get(key._replace(metric=TIME)):
+        return Cell("not inlined", tone="quiet", hint=reason)
     return NOTHING
 
 

@@ -1,7 +1,6 @@
 """The advice for a scenario, and wear. Both come as finished tables."""
 
 from handlebench import wear
-from handlebench.advice import ranking
 from handlebench.base import tabular
 from handlebench.report.content.blocks import Block, Cell, Items, Row, Section, Table, Text
 from handlebench.report.content.run import Run
@@ -27,8 +26,7 @@ def _table(run: Run, table: tabular.Table) -> Table:
 
 def recommendation(run: Run, with_tables: bool = True) -> Section:
     blocks: list[Block] = []
-    if run.results.scenario and run.results.wear:
-        advised = ranking.advise(run.results)
+    if advised := run.advice:
         verdict, *reasons = advised["recommendation"]
         blocks = [Text(verdict, "lead"), *map(Text, reasons)]
         blocks.append(Items(f"The needs of {advised['scenario']}", advised["needs"]))

@@ -3,27 +3,14 @@
 from handlebench.report.content import wording
 from handlebench.report.content.blocks import Items, Section, Text
 from handlebench.report.content.run import Case, Run
-from handlebench.report.sections import overview, timing
-from handlebench.runs import analysis, gate, intervals, metrics
+from handlebench.report.sections import standings
+from handlebench.report.sections.standings import Standing
+from handlebench.runs import analysis, intervals, metrics
 from handlebench.runs.analysis import Figure
-from handlebench.runs.results import CONTROLS
+from handlebench.runs.results import INLINE
 
 _NAMED = 3
-
-
-def banners(run: Run) -> list[Items]:
-    """What must be read before any figure."""
-    cautions = analysis.cautions(run.results, run.figures)
-    return [Items("Read this first", cautions, "warning")] if cautions else []
-
-
-def gate_banner(run: Run) -> list[Items]:
-    if not (judgement := gate.judge(run.results)):
-        return []
-    headline, *lines = gate.explain(judgement)
-    doubtful = judgement.undecided or judgement.lost or not judgement.cells
-    tone = "bad" if judgement.slower else "warning" if doubtful else "good"
-    return [Items(headline, [line.strip() for line in lines], tone)]
+_CALLS = {INLINE: "inlined", "single": "single calls", "batch": "batch calls"}
 
 
 def noise_floor(run: Run) -> Section:
@@ -39,48 +26,25 @@ def noise_floor(run: Run) -> Section:
     return Section("Noise floor", [Text(said)])
 
 
-def _unguarded(run: Run) -> list[str]:
-    return [n for n in run.rivals if run.results.contender(n).declaration.stale_horizon <= 1]
+def how_called(mode: str) -> str:
+    return _CALLS.get(mode, mode)
 
 
-def _ranked(run: Run) -> list[str]:
-    """A bare index wins by doing less, so it is ranked only when there is little else."""
-    guarded = [impl for impl in run.rivals if impl not in _unguarded(run)]
-    return guarded if len(guarded) > 1 else run.rivals
+def with_caveat(run: Run, impl: str) -> str:
+    return f"{impl} (no guard against dead handles)" if impl in standings.unguarded(run) else impl
 
 
-def _with_caveat(run: Run, impl: str, case: Case) -> str:
-    if impl in _unguarded(run):
-        return f"{impl} (no guard against dead handles)"
-    if case.mode == "batch" and impl in timing.batch_kernels(run):
-        return f"{impl} (a SIMD kernel)"
-    return impl
-
-
-def standing(run: Run, case: Case) -> str | None:
-    """Who leads one case. The risk is shared between all pairs, since the data picks the pair."""
-    timed = list(filter(None, (run.figure(case.key(impl)) for impl in _ranked(run))))
-    if len(timed) < 2:
-        return None
-    first, *others = sorted(timed, key=lambda figure: figure.value.value)
-    pairs = len(timed) * len(others) // 2
-    behind, close = {}, {}
-    for other in others:
-        ratio = analysis.ratio(run.results, other.key, first.key.impl, pairs)
-        verdict = intervals.verdict(ratio, run.results.plan.margin) if ratio else "unclear"
-        if ratio and verdict == "slower":
-            behind[other.key.impl] = ratio
-        else:
-            close[other.key.impl] = verdict
-    leader = _with_caveat(run, first.key.impl, case)
-    time = f"{wording.number(first.value.value)} ns/op"
+def _in_words(run: Run, standing: Standing) -> str:
+    _, first, close, behind = standing
+    leader = with_caveat(run, first.key.impl)
+    time = f"{wording.timing(first.value.value)} ns/op"
     if not close:
         impl, ratio = next(iter(behind.items()))
         return (
             f"{leader} is fastest, at {time}; the next, {impl}, takes "
             f"{wording.times(ratio.value)} as long ({wording.span(ratio)})"
         )
-    tied = wording.listed([_with_caveat(run, impl, case) for impl in close], _NAMED)
+    tied = wording.listed([with_caveat(run, impl) for impl in close], _NAMED)
     if set(close.values()) == {"same"}:
         sentence = f"{leader}, at {time}, is level with {tied}"
     else:
@@ -94,19 +58,24 @@ def standing(run: Run, case: Case) -> str | None:
     return sentence
 
 
-def _speed(run: Run, workload: str, mode: str) -> str | None:
+def _speed(run: Run, found: list[Standing]) -> str | None:
     """At both ends of the sizes."""
-    sizes = run.sizes(workload, mode)
-    cases = [Case(workload, mode, size) for size in dict.fromkeys((sizes[0], sizes[-1]))]
-    said = [
-        f"At {metrics.size_text(case.size)} objects, {sentence}."
-        for case in cases
-        if (sentence := standing(run, case))
-    ]
-    return f"{workload}, {mode} calls. {' '.join(said)}" if said else None
+    if not found:
+        return None
+    case = found[0].case
+    said = [f"{case.workload}, {how_called(case.mode)}"]
+    said[0] += f", {wording.counted(case.threads, 'thread')}." if case.is_threaded else "."
+    for standing in found[:1] + found[1:][-1:]:
+        size = metrics.size_text(standing.case.size)
+        said.append(f"At {size} objects, {_in_words(run, standing)}.")
+        if standing.leader.key in run.call_bound:
+            said.append("The cost of the call hides the work there.")
+    return " ".join(said)
 
 
 def _cost_of_size(run: Run, workload: str) -> str | None:
+    if run.baseline not in standings.ranked(run):
+        return None
     mode = run.modes(workload)[0]
     sizes = run.sizes(workload, mode)
     small, large = (
@@ -125,36 +94,40 @@ def _cost_of_size(run: Run, workload: str) -> str | None:
     )
 
 
-def _at_fullest_size(run: Run, group: str, metric: str) -> list[Figure]:
-    """In rising order, at the largest of the sizes that most implementations reached."""
-    either = (metric, metrics.ESTIMATED + metric)
-    found = [f for f in run.group(group) if f.key.metric in either and f.key.impl not in CONTROLS]
-    sizes = [figure.key.size for figure in found]
-    size = max(sizes, key=lambda each: (sizes.count(each), each), default=0)
-    return sorted((f for f in found if f.key.size == size), key=lambda f: f.value.value)
-
-
-def _amount(figure: Figure) -> str:
+def amount(figure: Figure) -> str:
     estimated = figure.key.metric.startswith(metrics.ESTIMATED)
     return f"{'an estimated ' if estimated else ''}{wording.exact(figure.value.value)} B"
 
 
-def _memory(run: Run) -> str | None:
-    figures = _at_fullest_size(run, "memory", "bytes_per_object")
+def with_the_amount_of(figure: Figure, figures: list[Figure]) -> str:
+    return wording.listed([f.key.impl for f in figures if amount(f) == amount(figure)], _NAMED)
+
+
+def _memory(run: Run, metric: str, when: str) -> str | None:
+    figures = standings.at_fullest_size(run, "memory", metric, "memory")
     if not figures:
         return None
-    ends = []
-    for amount in dict.fromkeys(map(_amount, (figures[0], figures[-1]))):
-        impls = [figure.key.impl for figure in figures if _amount(figure) == amount]
-        ends.append(f"{amount} ({wording.listed(impls, _NAMED)})")
-    extent = f"from {ends[0]} to {ends[1]}" if len(ends) > 1 else ends[0]
-    return f"Memory. At {metrics.size_text(figures[0].key.size)} objects, each costs {extent}."
+    ends = [f"{amount(f)} ({with_the_amount_of(f, figures)})" for f in (figures[0], figures[-1])]
+    extent = f"from {ends[0]} to {ends[1]}" if ends[0] != ends[1] else ends[0]
+    size = metrics.size_text(figures[0].key.size)
+    return f"Memory, {when}. At {size} objects, the pool holds {extent} for each."
+
+
+def rare_pauses(run: Run) -> str | None:
+    if not (found := standings.most_paused(run)):
+        return None
+    typical, mean = found
+    key = typical.key
+    return (
+        f"Rare pauses. On {key.workload} ({key.mode}, {metrics.size_text(key.size)}), {key.impl} "
+        f"typically takes {wording.timing(typical.value.value)} ns/op, but its mean is "
+        f"{wording.timing(mean.value.value)}."
+    )
 
 
 def _pauses(run: Run) -> str | None:
     """Said only when the longest pause is clearly longer than the shortest."""
-    figures = _at_fullest_size(run, "latency", "latency_worst_ns")
-    figures = [figure for figure in figures if figure.key.workload == "create"]
+    figures = standings.at_fullest_size(run, "latency", "latency_worst_ns", "create")
     if len(figures) < 2:
         return None
     least, most = figures[0], figures[-1]
@@ -169,24 +142,59 @@ def _pauses(run: Run) -> str | None:
     )
 
 
-def sentences(run: Run) -> list[str]:
-    headlines = overview.headline_workloads(run.cases)
+def not_ranked(run: Run) -> str | None:
+    said = (*standings.ranked(run), *standings.ruled_out(run))
+    bare = [impl for impl in standings.unguarded(run) if impl not in said]
+    bare = [impl for impl in bare if run.results.contender(impl).usable]
+    return (
+        f"Not ranked: {wording.listed(bare)}, with no guard against dead handles." if bare else None
+    )
+
+
+def no_claim_on_time(run: Run) -> str | None:
     if not run.cases:
-        found: list[str | None] = ["Nothing has been timed."]
-    elif all(figure.rounds < 2 for figure in run.group("time")):
-        found = ["One round gives no intervals, so no difference in time can be claimed."]
-    else:
+        return "Nothing has been timed."
+    if all(figure.rounds < 2 for figure in run.group("time")):
+        return "One round gives no intervals, so no difference in time can be claimed."
+    return None
+
+
+def _recommended(run: Run) -> str | None:
+    if not run.advice:
+        return None
+    chosen, out = run.advice["recommended"], standings.ruled_out(run)
+    said = f"{chosen} is the recommended design." if chosen else "No design meets the needs."
+    return said + (f" These findings leave out the {len(out)} that were ruled out." if out else "")
+
+
+def _speeds(run: Run) -> list[str | None]:
+    headlines = standings.headline_workloads(run)
+    threaded = dict.fromkeys(case.workload for case in run.cases if case.is_threaded)
+    found = []
+    for workload in (*headlines, *threaded):
+        leading = standings.leading(run, workload)
+        found.append(_speed(run, leading))
         # Batches are compared on the first workload only, which keeps this to a few sentences.
-        pairs = [(headlines[0], mode) for mode in run.modes(headlines[0])]
-        pairs += [(workload, run.modes(workload)[0]) for workload in headlines[1:]]
-        found = [*(_speed(run, *pair) for pair in pairs), _cost_of_size(run, headlines[0])]
-        if unranked := [impl for impl in run.rivals if impl not in _ranked(run)]:
-            found.append(
-                f"Not ranked: {wording.listed(unranked)}, with no guard against dead handles."
-            )
-    if failed := [each.name for each in run.results.contenders if not each.usable]:
-        found.append(f"{wording.listed(failed)} failed the check, and got no figures.")
-    return list(filter(None, [*found, _memory(run), _pauses(run)]))
+        wanted = {*run.leading_modes(workload), *(["batch"] if [workload] == headlines[:1] else [])}
+        for mode in run.modes(workload):
+            if leading and mode in wanted - {leading[0].case.mode}:
+                found.append(_speed(run, standings.in_mode(run, workload, mode)))
+    return found + [_cost_of_size(run, workload) for workload in headlines[:1]]
+
+
+def sentences(run: Run) -> list[str]:
+    untimed = no_claim_on_time(run)
+    speeds: list[str | None] = [untimed] if untimed else _speeds(run)
+    found = [
+        _recommended(run),
+        *speeds,
+        not_ranked(run),
+        _memory(run, "bytes_per_object", "freshly grown"),
+        _memory(run, "bytes_after_churn", "after each object has been replaced 10 times"),
+        _pauses(run),
+        rare_pauses(run),
+    ]
+    return list(filter(None, found))
 
 
 def section(run: Run) -> Section:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from handlebench.report.content import wording
 from handlebench.report.content.blocks import Block, Charts, Choice, Section, Table, Text
 from handlebench.report.content.run import Case, Run, case_of, spread
-from handlebench.report.sections import cells, charts
+from handlebench.report.sections import cells, charts, standings
 from handlebench.report.sections.cells import Column
 from handlebench.runs import metrics
+from handlebench.runs.results import MEAN
 
 Place = Callable[[Case, metrics.Metric], tuple[str, str, str]]
 """Puts a column in a table: gives the table's label, the column's group and its own heading."""
@@ -61,6 +62,7 @@ def _by_size(run: Run, group: str, place: Place) -> list[Block]:
 def _by_workload(run: Run, group: str) -> list[Block]:
     def place(case: Case, metric: metrics.Metric) -> tuple[str, str, str]:
         label = ", ".join(filter(None, case[:2]))
+        label += f", {wording.counted(case.threads, 'thread')}" if case.is_threaded else ""
         return label, f"{metric.title}, {metric.unit}".strip(", "), metrics.size_text(case.size)
 
     columns = _columns(run, group)
@@ -117,9 +119,9 @@ def memory(run: Run) -> Section:
         return metrics.size_text(case.size), metric.unit, metric.title
 
     intro = (
-        "Bytes that the pool holds, counted at its allocator. Each column divides by the same "
-        "number of objects, dead ones included, so a smaller figure after a drain is memory that "
-        "came back."
+        "Bytes that the pool holds, counted at its allocator, without the caller's arrays. Each "
+        "heading says when. Each column divides by the same number of objects, dead ones included, "
+        "so a smaller figure after a drain is memory that came back."
     )
     blocks = _by_size(run, "memory", place)
     estimated = [f.key for f in run.group("memory") if f.key.metric.startswith(metrics.ESTIMATED)]
@@ -139,6 +141,36 @@ def latency(run: Run) -> Section:
         "not the pool's. A difference within the clock's own cost is unclear."
     )
     return Section("Tail latency", _by_size(run, "latency", place), intro)
+
+
+def means(run: Run) -> Section:
+    """In the leading modes, and wherever a sentence or the gate may point."""
+    paused = standings.most_paused(run)
+    notable = {case_of(paused[1].key)[:2]} if paused else set()
+    columns = [
+        (case, MEAN)
+        for case in run.cases
+        if any(run.figure(case.key(impl, MEAN)) for impl in run.names)
+        and (
+            run.results.plan.gated
+            or case[:2] in notable
+            or case.mode in run.leading_modes(case.workload)
+        )
+    ]
+
+    def place(case: Case, _: metrics.Metric) -> tuple[str, str, str]:
+        threads = wording.counted(case.threads, "thread") if case.is_threaded else ""
+        return f"{case.workload}, {case.mode}", threads, metrics.size_text(case.size)
+
+    tables = _tables(run, columns, place)
+    for table in tables.values():
+        table.title += " (mean ns/op)"
+    default = ", ".join(notable.pop()) if notable else next(iter(tables), "")
+    intro = (
+        "The other times are typical ones, which leave out a pause that comes rarely. These are "
+        "the whole time over all the operations, so they count such pauses, and are noisier."
+    )
+    return Section("Mean time", [Choice("Workload", tables, default)] if tables else [], intro)
 
 
 def locality(run: Run) -> Section:

@@ -8,7 +8,7 @@ from handlebench.plugins import peers
 from handlebench.report.content import wording
 from handlebench.report.content.blocks import Block, Cell, Detail, Items, Row, Section, Table, Text
 from handlebench.report.content.run import Run
-from handlebench.report.sections import cells
+from handlebench.report.sections import cells, promises
 
 _COUNTS = {"programs": "programs", "operations": "operations", "most_live": "most alive"}
 _STATES = {"held": "good", "broken": "bad", "not reached": "unclear", "not promised": "quiet"}
@@ -20,7 +20,7 @@ def _coverage(run: Run, impl: str, check: dict[str, Any]) -> Row:
     states = check.get("promises", {})
     unreached = [promise for promise, state in states.items() if state == "not reached"]
     said = [
-        Cell(check.get("horizon") or "-"),
+        Cell(promises.dead_handles_seen(run.results.contender(impl)) or "-"),
         Cell(", ".join(unreached), tone="unclear") if unreached else cells.NOTHING,
         Cell(str(list(states.values()).count("held"))),
     ]
@@ -30,13 +30,13 @@ def _coverage(run: Run, impl: str, check: dict[str, Any]) -> Row:
 
 def _promises(run: Run, checks: dict[str, dict[str, Any]]) -> Table:
     states = {impl: check.get("promises", {}) for impl, check in checks.items()}
-    promises = list(dict.fromkeys(promise for each in states.values() for promise in each))
+    rules = list(dict.fromkeys(promise for each in states.values() for promise in each))
     rows = []
     for impl, each in states.items():
-        words = (each.get(promise, "-") for promise in promises)
+        words = (each.get(promise, "-") for promise in rules)
         shown = [Cell(word, tone=_STATES.get(word, "quiet")) for word in words]
         rows.append(Row([cells.name(run, impl), *shown], impl))
-    return Table("", ["", *promises], rows, left=len(promises) + 1)
+    return Table("", ["", *rules], rows, left=len(rules) + 1)
 
 
 def checker(run: Run) -> Section:

@@ -48,10 +48,11 @@ def timings(run: Run) -> list[Block]:
         keys = [figure.key for figure in run.group(group)]
         columns = list(dict.fromkeys((case_of(key), key.metric) for key in keys))
         columns = [column for column in columns if group == "process" or column[0].is_trace]
-        if columns:
-            names = [case.workload.removeprefix(metrics.TRACE_PREFIX) for case, _ in columns]
-            rows = cells.rows(run, columns, bars=True)
-            tables.append(Table(f"{title} (ns/op)", ["", *names], rows))
+        for mode in dict.fromkeys(case.mode for case, _ in columns):
+            shown = [column for column in columns if column[0].mode == mode]
+            names = [case.workload.removeprefix(metrics.TRACE_PREFIX) for case, _ in shown]
+            rows = cells.rows(run, shown, bars=True)
+            tables.append(Table(f"{title}, {mode} (ns/op)", ["", *names], rows))
     return tables
 
 

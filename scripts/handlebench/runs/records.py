@@ -134,7 +134,14 @@ class Wear(TypedDict):
     widths: list[Width]
 
 
-class Needs(TypedDict):
+class _NewerNeeds(TypedDict, total=False):
+    rejects_forged: bool
+    rollback: bool
+    ids_leave_process: bool
+    total_memory_budget: int | None
+
+
+class Needs(_NewerNeeds):
     dead_handles_never_resolve: bool
     several_pools: bool
     no_allocation_after_startup: bool
@@ -142,7 +149,11 @@ class Needs(TypedDict):
     memory_budget: int | None
 
 
-class Scenario(TypedDict):
+class _ScenarioExtras(TypedDict, total=False):
+    threads: int
+
+
+class Scenario(_ScenarioExtras):
     name: str
     live: int
     capacity: int
@@ -159,11 +170,20 @@ class Scenario(TypedDict):
     needs: Needs
 
 
-class Checked(TypedDict):
+class Split(TypedDict):
+    index_bits: int
+    generation_bits: int
+    owner_bits: int
+    capacity: int | None
+    wrap: bool
+
+
+class Checked(TypedDict, total=False):
     check: Check | None
+    scenario_check: Check | None
 
 
-class Records(TypedDict):
+class Records(TypedDict, total=False):
     """Where each record stands in the file."""
 
     toolchain: Toolchain
@@ -171,3 +191,4 @@ class Records(TypedDict):
     traces: dict[str, Trace]
     wear: Wear | None
     scenario: Scenario | None
+    tailored: Split | None

@@ -77,6 +77,8 @@ class Contender:
     """How many of its answers were verified at the sizes that were timed."""
     wrong: str = ""
     """The wrong answer that cost it its figures."""
+    scenario_check: dict[str, Any] | None = None
+    """The checker's verdict at the scenario's size and wear."""
 
     @property
     def name(self) -> str:
@@ -157,6 +159,8 @@ class Results:
     complete: bool = False
     not_inlined: dict[Key, str] = field(default_factory=dict)
     """Inline cells whose calls remained, and why. They have no figure."""
+    tailored: dict[str, Any] | None = None
+    """The split of bits of the design that was made to measure for the scenario."""
 
     def contender(self, name: str) -> Contender:
         return next(each for each in self.contenders if each.name == name)

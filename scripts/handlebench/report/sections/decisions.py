@@ -29,6 +29,8 @@ def recommendation(run: Run, with_tables: bool = True) -> Section:
     if advised := run.advice:
         verdict, *reasons = advised["recommendation"]
         blocks = [Text(verdict, "lead"), *map(Text, reasons)]
+        if with_tables and advised.get("embed"):
+            blocks.append(Text("\n".join(advised["embed"]), "code"))
         blocks.append(Items(f"The needs of {advised['scenario']}", advised["needs"]))
         blocks += [_table(run, table) for table in advised["tables"] if with_tables]
     elif run.results.scenario:

@@ -60,6 +60,30 @@ void hnd_bitmap_close(hnd_bitmap *pool) {
         hnd_free_array(&allocator, pool, (size_t)block_size(pool->capacity), 1);
 }
 
+static uint64_t *level_words(const hnd_bitmap *pool, uint32_t level) {
+    return hnd_bitmap_words(pool) + pool->level_start[level];
+}
+
+/* From a word of this level that has room, down to the lowest such word of level 0. */
+static uint32_t descend(const hnd_bitmap *pool, uint32_t level, uint32_t word) {
+    for (; level > 0; level--)
+        word = word * 64 + hnd_lowest_bit(~level_words(pool, level)[word]);
+    return word;
+}
+
+static void find_lowest_word(hnd_bitmap *pool) {
+    uint32_t top = pool->levels - 1;
+    bool full = !pool->capacity || *level_words(pool, top) == UINT64_MAX;
+    pool->lowest_word = full ? HND_NO_SLOT : descend(pool, top, 0);
+}
+
+uint32_t hnd_bitmap_climb(hnd_bitmap *pool, uint32_t word) {
+    for (uint32_t level = 2, bit = word / 64; level < pool->levels; level++, bit /= 64)
+        if ((level_words(pool, level)[bit / 64] |= UINT64_C(1) << bit % 64) != UINT64_MAX)
+            return descend(pool, level, bit / 64);
+    return HND_NO_SLOT;
+}
+
 /* The last live slot comes before the padding bits, so neither loop reaches those. */
 size_t hnd_bitmap_list(const hnd_bitmap *pool, hnd_bitmap_handle *handles, size_t room) {
     const uint64_t *words = hnd_bitmap_words(pool);
@@ -83,7 +107,10 @@ void hnd_bitmap_clear(hnd_bitmap *pool) {
         }
 }
 
+#include "bitmap_batch.inc"
+
 HND_DEFINE_FIXED(hnd_bitmap)
+HND_DEFINE_BATCHES(hnd_bitmap)
 
 const hnd_impl hnd_bitmap_impl = {
     .name = "bitmap",
@@ -92,5 +119,6 @@ const hnd_impl hnd_bitmap_impl = {
         HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_FIXED_CAPACITY | HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = UINT32_MAX,
-    HND_ALL_CALLS(hnd_bitmap),
+    HND_SINGLE_CALLS(hnd_bitmap),
+    HND_BATCH_CALLS,
 };

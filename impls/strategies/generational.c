@@ -1,7 +1,8 @@
 /* generational: reuse slots, and tell their occupants apart by a generation that never repeats.
  *
- * Free slots form a chain through the table, newest first, so destroy needs no memory. A live entry
- * links to itself, which no free one does. A slot that has served its last generation retires.
+ * A slot has a 4-byte tag, which is all that resolve reads. Free slots form a chain through the
+ * tags, newest first, so destroy needs no memory. Their generations wait on a stack, so create and
+ * destroy also touch just one scattered word. A slot that has served its last generation retires.
  */
 #include <handlebench/generational.h>
 
@@ -9,14 +10,77 @@
 
 #define MAX_OBJECTS (HND_GENERATIONAL_MAX_SLOTS - 1)
 
-/* The reserved slot 0 is extra, so that 2^n objects fit without the table doubling. */
-static hnd_status reserve(hnd_generational *pool, size_t objects) {
-    hnd_generational_entry *entries = hnd_resize_array(
-        &pool->allocator, pool->entries, pool->capacity, objects + 1, sizeof *entries);
-    if (!entries)
+static uint64_t generation_of(const hnd_generational *pool, size_t slot) {
+    return (uint64_t)pool->generations[slot].high << 32 | pool->generations[slot].low;
+}
+
+static void keep_generation(hnd_generational *pool, size_t slot, uint64_t generation) {
+    pool->generations[slot] =
+        (hnd_generational_halves){(uint32_t)generation, (uint32_t)(generation >> 32)};
+}
+
+/* Says how far the inline calls may go. */
+static void set_ends(hnd_generational *pool) {
+    pool->slot_end = pool->by_slot ? 0 : pool->capacity;
+    pool->generation_end =
+        pool->by_slot ? 0
+                      : (size_t)(pool->limit < pool->short_limit ? pool->limit : pool->short_limit);
+}
+
+/* In place: the stack fills only the low halves, so the high ones can collect the new order. A slot
+   that is not on the chain has retired, or is live and needs no entry. */
+static void arrange_by_slot(hnd_generational *pool) {
+    if (pool->by_slot)
+        return;
+    hnd_generational_halves *generations = pool->generations;
+    for (size_t slot = 0; slot < pool->used; slot++)
+        generations[slot].high = (uint32_t)pool->limit;
+    pool->idle += pool->stacked;
+    for (size_t slot = pool->first_free; pool->stacked; slot = ~pool->tags[slot])
+        generations[slot].high = generations[--pool->stacked].low;
+    for (size_t slot = 0; slot < pool->used; slot++)
+        keep_generation(pool, slot, generations[slot].high);
+    pool->by_slot = true;
+    set_ends(pool);
+}
+
+/* The pool must be arranged by slot, or have nothing on its stack. */
+static void occupy(hnd_generational *pool, uint32_t slot, uint64_t generation) {
+    pool->tags[slot] = generation <= pool->short_limit ? (uint32_t)generation : ~slot;
+    keep_generation(pool, slot, generation);
+}
+
+/* Generations count up from 1 in the tags, and inverted links down from the top. They must not
+   meet, so a pool of over 2^31 slots leaves less room for generations. */
+static void make_room_for_links(hnd_generational *pool) {
+    uint32_t before = pool->short_limit;
+    if (before <= UINT32_MAX - pool->capacity)
+        return;
+    arrange_by_slot(pool);
+    pool->short_limit = (uint32_t)(UINT32_MAX - pool->capacity);
+    for (uint32_t slot = 1; slot < pool->used; slot++)
+        if (pool->tags[slot] <= before)
+            occupy(pool, slot, pool->tags[slot]);
+}
+
+/* Two blocks, so that growing moves nothing. The first keeps its size if the second fails. */
+static hnd_status reserve(hnd_generational *pool, size_t slots) {
+    if (slots > pool->tag_capacity) {
+        uint32_t *tags =
+            hnd_resize_array(&pool->allocator, pool->tags, pool->tag_capacity, slots, sizeof *tags);
+        if (!tags)
+            return HND_NO_MEMORY;
+        pool->tags = tags;
+        pool->tag_capacity = slots;
+    }
+    hnd_generational_halves *generations = hnd_resize_array(
+        &pool->allocator, pool->generations, pool->capacity, slots, sizeof *generations);
+    if (!generations)
         return HND_NO_MEMORY;
-    pool->entries = entries;
-    pool->capacity = objects + 1;
+    pool->generations = generations;
+    pool->capacity = slots;
+    make_room_for_links(pool);
+    set_ends(pool);
     return HND_OK;
 }
 
@@ -24,46 +88,95 @@ hnd_status hnd_generational_init(hnd_generational *pool, const hnd_config *confi
     if (!config->owner)
         return HND_BAD_CONFIG;
     *pool = (hnd_generational){.used = 1,
+                               .idle = 1,
                                .limit = hnd_generation_limit(config, UINT64_MAX),
+                               .short_limit = INT32_MAX,
                                .owner = config->owner,
                                .allocator = config->allocator};
-    hnd_status status = reserve(pool, hnd_first_capacity(config->capacity, MAX_OBJECTS));
-    if (status == HND_OK)
-        pool->entries[0] = (hnd_generational_entry){.link = HND_NO_SLOT};
-    return status;
+    /* The reserved slot 0 is extra, so that 2^n objects fit without the table doubling. */
+    if (reserve(pool, hnd_first_capacity(config->capacity, MAX_OBJECTS) + 1) != HND_OK) {
+        hnd_generational_release(pool);
+        return HND_NO_MEMORY;
+    }
+    pool->tags[0] = ~UINT32_C(0);
+    return HND_OK;
 }
 
 void hnd_generational_release(hnd_generational *pool) {
-    hnd_free_array(&pool->allocator, pool->entries, pool->capacity, sizeof *pool->entries);
+    hnd_free_array(&pool->allocator, pool->tags, pool->tag_capacity, sizeof *pool->tags);
+    hnd_free_array(&pool->allocator, pool->generations, pool->capacity, sizeof *pool->generations);
 }
 
-hnd_status hnd_generational_grow(hnd_generational *pool) {
+static hnd_status grow(hnd_generational *pool) {
     if (pool->capacity == HND_GENERATIONAL_MAX_SLOTS)
         return HND_FULL;
-    return reserve(pool, hnd_next_capacity(pool->capacity - 1, MAX_OBJECTS));
+    return reserve(pool, hnd_next_capacity(pool->capacity - 1, MAX_OBJECTS) + 1);
+}
+
+hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out) {
+    hnd_status status = pool->first_free || pool->used < pool->capacity ? HND_OK : grow(pool);
+    if (status != HND_OK)
+        return status;
+    uint32_t slot = (uint32_t)pool->first_free;
+    uint64_t generation = 1;
+    if (slot) {
+        generation += generation_of(pool, slot);
+        pool->first_free = ~pool->tags[slot];
+        pool->idle--;
+    } else {
+        slot = (uint32_t)pool->used++;
+    }
+    occupy(pool, slot, generation);
+    *out = (hnd_generational_handle){pool->owner, slot, generation};
+    return HND_OK;
+}
+
+hnd_status hnd_generational_destroy_slowly(hnd_generational *pool, hnd_generational_handle handle) {
+    if (hnd_generational_resolve(pool, handle) == HND_NO_SLOT)
+        return HND_NOT_ALIVE;
+    bool retires = handle.generation == pool->limit;
+    if (!retires)
+        arrange_by_slot(pool);
+    if (pool->by_slot)
+        keep_generation(pool, handle.slot, handle.generation);
+    pool->tags[handle.slot] = ~(uint32_t)(retires ? 0 : pool->first_free);
+    if (!retires)
+        pool->first_free = handle.slot;
+    pool->idle++;
+    return HND_OK;
+}
+
+static bool is_live(const hnd_generational *pool, uint32_t slot) {
+    return (pool->tags[slot] <= pool->short_limit) | (pool->tags[slot] == ~slot);
 }
 
 static hnd_generational_handle handle_at(const hnd_generational *pool, uint32_t slot) {
-    return (hnd_generational_handle){pool->owner, slot, pool->entries[slot].generation};
+    uint32_t tag = pool->tags[slot];
+    uint64_t generation = HND_RARELY(tag == ~slot) ? generation_of(pool, slot) : tag;
+    return (hnd_generational_handle){pool->owner, slot, generation};
 }
 
 size_t hnd_generational_list(const hnd_generational *pool,
                              hnd_generational_handle *restrict handles, size_t room) {
-    size_t wanted = hnd_min_size(room, pool->live), listed = 0;
+    size_t wanted = hnd_min_size(room, hnd_generational_count(pool)), listed = 0;
     for (uint32_t slot = 1; listed < wanted; slot++) {
         handles[listed] = handle_at(pool, slot);
-        listed += pool->entries[slot].link == slot;
+        listed += is_live(pool, slot);
     }
     return listed;
 }
 
 /* Downwards, so that the chain hands the slots out again in rising order. */
 void hnd_generational_clear(hnd_generational *pool) {
-    for (uint32_t slot = (uint32_t)pool->used - 1; pool->live; slot--)
-        hnd_generational_destroy(pool, handle_at(pool, slot));
+    for (uint32_t slot = (uint32_t)pool->used - 1; hnd_generational_count(pool); slot--)
+        if (is_live(pool, slot))
+            hnd_generational_destroy(pool, handle_at(pool, slot));
 }
 
+#include "generational_batch.inc"
+
 HND_DEFINE_GROWING(hnd_generational)
+HND_DEFINE_BATCHES(hnd_generational)
 
 const hnd_impl hnd_generational_impl = {
     .name = "generational",
@@ -74,5 +187,6 @@ const hnd_impl hnd_generational_impl = {
     .max_lifetimes = UINT64_MAX,
     .spare_slots = 1,
     .max_slots = HND_GENERATIONAL_MAX_SLOTS,
-    HND_ALL_CALLS(hnd_generational),
+    HND_SINGLE_CALLS(hnd_generational),
+    HND_BATCH_CALLS,
 };

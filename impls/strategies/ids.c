@@ -148,7 +148,10 @@ void hnd_ids_clear(hnd_ids *pool) {
     pool->used = pool->free_count = 0;
 }
 
+#include "ids_batch.inc"
+
 HND_DEFINE_GROWING(hnd_ids)
+HND_DEFINE_BATCHES(hnd_ids)
 
 const hnd_impl hnd_ids_impl = {
     .name = "ids",
@@ -156,5 +159,6 @@ const hnd_impl hnd_ids_impl = {
     .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_slots = HND_IDS_MAX_SLOTS,
-    HND_ALL_CALLS(hnd_ids),
+    HND_SINGLE_CALLS(hnd_ids),
+    HND_BATCH_CALLS,
 };

@@ -5,7 +5,7 @@
 /* Returns how many of the handles to go through before calling again. */
 static size_t prefetch(const hnd_ids_ring *pool, const hnd_ids_ring_handle *handles, size_t n) {
     size_t stretch = hnd_min_size(n, HND_STRETCH);
-    if (pool->mask > HND_NEAR_BYTES / sizeof *pool->cells)
+    if (pool->mask > HND_CACHED_BYTES / sizeof *pool->cells)
         for (size_t i = 0; i < stretch; i++)
             hnd_prefetch(pool->cells, handles[i].id & pool->mask, sizeof *pool->cells);
     return stretch;

@@ -4,16 +4,24 @@
 
 #include <handlebench/support.h>
 
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+/* The compiler's runtime asks the processor once, so the choice is a test of three bits. */
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__)) && !defined(HND_PORTABLE)
 #define HND_HAS_AVX2
+#define HND_BEST(vector, portable)                                      \
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && \
+             __builtin_cpu_supports("bmi2")                             \
+         ? (vector)                                                     \
+         : (portable))
+#else
+#define HND_BEST(vector, portable) (portable)
 #endif
 
 /* A kernel prefetches for this many handles at a time: few enough that what it fetched is still in
    cache when it is used. */
 enum { HND_STRETCH = 256 };
 
-/* A table of up to this many bytes is likely to be in cache, and prefetching would only cost. */
-enum { HND_NEAR_BYTES = 1 << 20 };
+/* A table of up to this size is likely to be in cache, and prefetching would only cost. */
+enum { HND_CACHED_BYTES = 1 << 23 };
 
 /* A prefetch does not fault, so a forged index needs no check. It goes to the second level only,
    which can have more misses under way than the first. */

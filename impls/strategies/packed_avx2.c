@@ -3,13 +3,8 @@
  */
 #include "packed_kernels.h"
 
-#ifdef HND_PACKED_AVX2
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2")))
-#define FOR_EACH_LANE(lane) _Pragma("GCC unroll 8") for (size_t lane = 0; (lane) < LANES; (lane)++)
-
-enum { LANES = 8 };
+#ifdef HND_HAS_AVX2
+#include "avx2.h"
 
 HND_DEFINE_LOOPS(hnd_packed, hnd_packed, hnd_packed_handle)
 
@@ -18,22 +13,6 @@ typedef struct __attribute__((may_alias)) {
     uint32_t slot;
     int32_t generation;
 } halves;
-
-/* The fields of eight handles, in the order 0 1 4 5 2 3 6 7. */
-typedef struct {
-    __m256i slots, generations;
-} fields;
-
-AVX2 static inline fields load_fields(const halves *handles) {
-    __m256 low = _mm256_loadu_ps((const float *)handles);
-    __m256 high = _mm256_loadu_ps((const float *)(handles + LANES / 2));
-    return (fields){_mm256_castps_si256(_mm256_shuffle_ps(low, high, 0x88)),
-                    _mm256_castps_si256(_mm256_shuffle_ps(low, high, 0xdd))};
-}
-
-AVX2 static inline void store_in_order(uint32_t *out, __m256i lanes) {
-    _mm256_storeu_si256((__m256i *)out, _mm256_permute4x64_epi64(lanes, 0xd8));
-}
 
 /* Negative in the lanes that are not from 0 to `last`. */
 AVX2 static inline __m256i outside(__m256i lanes, __m256i last) {
@@ -44,25 +23,18 @@ AVX2 static inline bool any_negative(__m256i lanes) {
     return __builtin_expect(_mm256_movemask_ps(_mm256_castsi256_ps(lanes)) != 0, 0);
 }
 
-/* Broadcasts and blends, in the order of `fields`. The gather instruction is slower where it is
-   microcoded, as on AMD Zen. */
 AVX2 static inline __m256i load_tags(const int32_t *tags, const halves *handles) {
     __m256i tag[LANES];
     FOR_EACH_LANE(lane) {
         tag[lane] = _mm256_set1_epi32(tags[handles[lane].slot]);
     }
-    __m256i low = _mm256_blend_epi32(_mm256_blend_epi32(tag[0], tag[1], 0x02),
-                                     _mm256_blend_epi32(tag[4], tag[5], 0x08), 0x0c);
-    __m256i high = _mm256_blend_epi32(_mm256_blend_epi32(tag[2], tag[3], 0x20),
-                                      _mm256_blend_epi32(tag[6], tag[7], 0x80), 0xc0);
-    return _mm256_blend_epi32(low, high, 0xf0);
+    return blend_lanes(tag);
 }
 
 AVX2 static inline void resolve_stretch(const hnd_packed *pool, const halves *handles,
                                         uint32_t *slots, size_t n) {
     const int32_t *tags = pool->tags;
     const __m256i last_slot = _mm256_set1_epi32((int)pool->used - 1);
-    const __m256i no_slot = _mm256_set1_epi32(-1);
     size_t i = 0;
     for (; i + LANES <= n; i += LANES) {
         fields asked = load_fields(handles + i);
@@ -72,7 +44,7 @@ AVX2 static inline void resolve_stretch(const hnd_packed *pool, const halves *ha
             continue;
         }
         __m256i live = _mm256_cmpeq_epi32(load_tags(tags, handles + i), asked.generations);
-        store_in_order(slots + i, _mm256_or_si256(asked.slots, _mm256_xor_si256(live, no_slot)));
+        store_in_order(slots + i, slots_if(live, asked.slots));
     }
     hnd_packed_resolve_many(pool, handles + i, slots + i, n - i);
 }

@@ -7,13 +7,7 @@
 
 #include "packed_kernels.h"
 
-/* The compiler's runtime asks the processor once, so this is a test of one bit. */
-#ifdef HND_PACKED_AVX2
-#define BEST(call) \
-    (__builtin_cpu_supports("avx2") ? hnd_packed_avx2_##call : hnd_packed_portable_##call)
-#else
-#define BEST(call) hnd_packed_portable_##call
-#endif
+#define BEST(call) HND_BEST(hnd_packed_avx2_##call, hnd_packed_portable_##call)
 
 size_t hnd_packed_simd_create(hnd_packed *pool, hnd_packed_handle *handles, size_t n) {
     return BEST(create)(pool, handles, n);

@@ -84,7 +84,10 @@ static void slots_retire_at_the_default_limits(void **state) {
     (void)state;
     test_pool t;
     open_with_one_free(&t, "generational");
-    ((hnd_generational *)t.pool)->entries[1].generation = UINT64_MAX;
+    hnd_generational *generational = t.pool;
+    generational->generations[0].low = INT32_MAX - 1;
+    destroy(&t, create(&t));
+    generational->generations[1] = (hnd_generational_halves){UINT32_MAX - 1, UINT32_MAX};
     assert_retires(&t);
     open_with_one_free(&t, "bitmap");
     hnd_bitmap_generations(t.pool)[0] = UINT32_MAX;

@@ -61,6 +61,15 @@ void hnd_bitmap_close(hnd_bitmap *pool);
 size_t hnd_bitmap_list(const hnd_bitmap *pool, hnd_bitmap_handle *handles, size_t room);
 void hnd_bitmap_clear(hnd_bitmap *pool);
 
+/* The single calls in order. The first two return how many were made, and how many were alive. */
+size_t hnd_bitmap_create_batch(hnd_bitmap *pool, hnd_bitmap_handle *handles, size_t n);
+size_t hnd_bitmap_destroy_batch(hnd_bitmap *pool, const hnd_bitmap_handle *handles, size_t n);
+void hnd_bitmap_resolve_batch(const hnd_bitmap *pool, const hnd_bitmap_handle *handles,
+                              uint32_t *slots, size_t n);
+
+/* The slow path of create: the summary word over `word` has filled up too. */
+uint32_t hnd_bitmap_climb(hnd_bitmap *pool, uint32_t word);
+
 static inline size_t hnd_bitmap_count(const hnd_bitmap *pool) {
     return pool->live;
 }
@@ -74,25 +83,20 @@ static inline uint32_t *hnd_bitmap_generations(const hnd_bitmap *pool) {
     return (uint32_t *)(hnd_bitmap_words(pool) + pool->word_count);
 }
 
-/* The lowest word has filled up. Climbs while that fills the summaries too, then descends: all
-   that lies before it is full, so the first summary with room leads to the next lowest. */
+/* Marks the lowest word as full, and returns the next that has room. All before it are full, so
+   that is the lowest clear bit of its summary word, if there is one. */
 static inline uint32_t hnd_bitmap_next_word(hnd_bitmap *pool, uint32_t word) {
-    uint64_t *words = hnd_bitmap_words(pool);
-    for (uint32_t level = 1; level < pool->levels; level++, word /= 64) {
-        uint64_t full = words[pool->level_start[level] + word / 64] |= UINT64_C(1) << word % 64;
-        if (full != UINT64_MAX) {
-            word = word / 64 * 64 + hnd_lowest_bit(~full);
-            while (--level)
-                word = word * 64 + hnd_lowest_bit(~words[pool->level_start[level] + word]);
-            return word;
-        }
-    }
-    return HND_NO_SLOT;
+    if (pool->levels == 1)
+        return HND_NO_SLOT;
+    uint64_t full = hnd_bitmap_words(pool)[pool->level_start[1] + word / 64] |= UINT64_C(1)
+                                                                                << word % 64;
+    return full != UINT64_MAX ? word / 64 * 64 + hnd_lowest_bit(~full)
+                              : hnd_bitmap_climb(pool, word);
 }
 
 static inline hnd_status hnd_bitmap_create(hnd_bitmap *pool, hnd_bitmap_handle *out) {
     uint32_t word = pool->lowest_word;
-    if (word == HND_NO_SLOT)
+    if (HND_RARELY(word == HND_NO_SLOT))
         return HND_FULL;
     uint64_t claimed = hnd_bitmap_words(pool)[word];
     uint32_t index = word * 64 + hnd_lowest_bit(~claimed);
@@ -105,22 +109,24 @@ static inline hnd_status hnd_bitmap_create(hnd_bitmap *pool, hnd_bitmap_handle *
     return HND_OK;
 }
 
-static inline bool hnd_bitmap_is_live(const hnd_bitmap *pool, hnd_bitmap_handle handle) {
-    if (handle.index >= pool->capacity || !handle.generation)
-        return false;
-    uint64_t claimed = hnd_bitmap_words(pool)[handle.index / 64] >> handle.index % 64;
-    return claimed & (hnd_bitmap_generations(pool)[handle.index] == handle.generation);
+static inline uint32_t hnd_bitmap_resolve(const hnd_bitmap *pool, hnd_bitmap_handle handle) {
+    /* Read before any branch, so that a loop can keep it in a register. */
+    const uint32_t *generations = hnd_bitmap_generations(pool);
+    if (HND_RARELY(handle.index >= pool->capacity) || HND_RARELY(!handle.generation))
+        return HND_NO_SLOT;
+    uint32_t slot = hnd_slot_if_equal(generations[handle.index], handle.generation, handle.index);
+    return hnd_slot_if_bit(hnd_bitmap_words(pool)[handle.index / 64], handle.index, slot);
 }
 
-static inline uint32_t hnd_bitmap_resolve(const hnd_bitmap *pool, hnd_bitmap_handle handle) {
-    return hnd_slot_if(hnd_bitmap_is_live(pool, handle), handle.index);
+static inline bool hnd_bitmap_is_live(const hnd_bitmap *pool, hnd_bitmap_handle handle) {
+    return hnd_bitmap_resolve(pool, handle) != HND_NO_SLOT;
 }
 
 static inline hnd_status hnd_bitmap_destroy(hnd_bitmap *pool, hnd_bitmap_handle handle) {
-    if (!hnd_bitmap_is_live(pool, handle))
+    if (HND_RARELY(!hnd_bitmap_is_live(pool, handle)))
         return HND_NOT_ALIVE;
     pool->live--;
-    if (handle.generation == pool->limit) {
+    if (HND_RARELY(handle.generation == pool->limit)) {
         hnd_bitmap_generations(pool)[handle.index] = 0;
         return HND_OK;
     }
@@ -128,8 +134,10 @@ static inline hnd_status hnd_bitmap_destroy(hnd_bitmap *pool, hnd_bitmap_handle 
     uint32_t word = handle.index / 64;
     pool->lowest_word = word < pool->lowest_word ? word : pool->lowest_word;
     /* Every level, needed or not: stopping early would be a branch that cannot be predicted. */
-    for (uint32_t level = 0, bit = handle.index; level < pool->levels; level++, bit /= 64)
-        hnd_bitmap_words(pool)[pool->level_start[level] + bit / 64] &= ~(UINT64_C(1) << bit % 64);
+    uint64_t *words = hnd_bitmap_words(pool);
+    words[word] &= ~(UINT64_C(1) << handle.index % 64);
+    for (size_t level = 1; level < pool->levels; level++, word /= 64)
+        words[pool->level_start[level] + word / 64] &= ~(UINT64_C(1) << word % 64);
     return HND_OK;
 }
 

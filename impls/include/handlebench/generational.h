@@ -1,4 +1,4 @@
-/* generational: owner, slot and a 64-bit generation, with a free chain through the metadata. */
+/* generational: owner, slot and a 64-bit generation, with a free chain through the slots' tags. */
 #ifndef HANDLEBENCH_GENERATIONAL_H
 #define HANDLEBENCH_GENERATIONAL_H
 
@@ -14,22 +14,26 @@ typedef struct {
     uint64_t generation;
 } hnd_generational_handle;
 
-/* Packed, because a quarter of a padded table would be padding. */
-#pragma pack(push, 4)
 typedef struct {
-    uint64_t generation;
-    /* Live: its own slot. Free: the next free slot, or 0. Retired or reserved: HND_NO_SLOT. */
-    uint32_t link;
-} hnd_generational_entry;
-#pragma pack(pop)
+    uint32_t low, high;
+} hnd_generational_halves;
 
 /* Not to be copied or moved. */
 typedef struct {
-    hnd_generational_entry *entries;
-    /* `used` and `capacity` include slot 0. */
-    size_t used, capacity, live;
+    /* Live: the generation, if it is short: at most `short_limit`. Otherwise a link with its bits
+       inverted, which is always more than that. A live slot links to itself, a free one to the next
+       free slot, and the last free one or a retired one to 0. */
+    uint32_t *tags;
+    /* The generations that are not in the tags. While all are short, this is a stack with one for
+       each slot on the chain. After that it is indexed `by_slot`, and the two ends below are 0,
+       which sends create and destroy down their slow paths. */
+    hnd_generational_halves *generations;
+    size_t first_free, stacked, slot_end, generation_end;
+    /* These count slot 0 too. `idle` slots are neither live nor stacked. */
+    size_t used, idle, capacity, tag_capacity;
     uint64_t limit;
-    uint32_t owner, first_free;
+    uint32_t short_limit, owner;
+    bool by_slot;
     hnd_allocator allocator;
 } hnd_generational;
 
@@ -38,55 +42,80 @@ void hnd_generational_release(hnd_generational *pool);
 size_t hnd_generational_list(const hnd_generational *pool, hnd_generational_handle *handles,
                              size_t room);
 void hnd_generational_clear(hnd_generational *pool);
-HND_COLD hnd_status hnd_generational_grow(hnd_generational *pool);
+
+/* The single calls in order. The first two return how many were made, and how many were alive. */
+size_t hnd_generational_create_batch(hnd_generational *pool, hnd_generational_handle *handles,
+                                     size_t n);
+size_t hnd_generational_destroy_batch(hnd_generational *pool,
+                                      const hnd_generational_handle *handles, size_t n);
+void hnd_generational_resolve_batch(const hnd_generational *pool,
+                                    const hnd_generational_handle *handles, uint32_t *slots,
+                                    size_t n);
+
+/* The slow paths: for growth, retirement and long generations. */
+hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out);
+hnd_status hnd_generational_destroy_slowly(hnd_generational *pool, hnd_generational_handle handle);
 
 static inline size_t hnd_generational_count(const hnd_generational *pool) {
-    return pool->live;
+    return pool->used - pool->stacked - pool->idle;
 }
 
 static inline hnd_status hnd_generational_create(hnd_generational *pool,
                                                  hnd_generational_handle *out) {
-    uint32_t slot = pool->first_free;
-    if (slot) {
-        pool->first_free = pool->entries[slot].link;
+    size_t slot = pool->first_free;
+    uint32_t generation = 1;
+    if (pool->stacked) {
+        generation += pool->generations[--pool->stacked].low;
+        pool->first_free = ~pool->tags[slot];
+    } else if (!HND_RARELY(pool->used >= pool->slot_end)) {
+        slot = pool->used++;
     } else {
-        hnd_status status = pool->used < pool->capacity ? HND_OK : hnd_generational_grow(pool);
-        if (status != HND_OK)
-            return status;
-        slot = (uint32_t)pool->used++;
-        pool->entries[slot].generation = 1;
+        hnd_generational_handle made; /* So that *out need not be in memory. */
+        hnd_status status = hnd_generational_create_slowly(pool, &made);
+        if (status == HND_OK)
+            *out = made;
+        return status;
     }
-    pool->entries[slot].link = slot;
-    pool->live++;
+    pool->tags[slot] = generation;
     out->owner = pool->owner;
-    out->slot = slot;
-    out->generation = pool->entries[slot].generation;
+    out->slot = (uint32_t)slot;
+    out->generation = generation;
     return HND_OK;
 }
 
+/* No tag is 0, so a handle with generation 0 needs no test of its own. */
 static inline uint32_t hnd_generational_resolve(const hnd_generational *pool,
                                                 hnd_generational_handle handle) {
-    if (handle.owner != pool->owner || handle.slot >= pool->used)
+    const uint32_t *tags = pool->tags;
+    uint32_t owner = pool->owner, short_limit = pool->short_limit;
+    if (HND_RARELY(handle.slot >= pool->used) || HND_RARELY(handle.owner != owner))
         return HND_NO_SLOT;
-    const hnd_generational_entry *entry = &pool->entries[handle.slot];
-    uint32_t slot = hnd_slot_if_equal(entry->link, handle.slot, handle.slot);
-    return hnd_slot_if_equal(entry->generation, handle.generation, slot);
+    if (!HND_RARELY(handle.generation > short_limit))
+        return hnd_slot_if_equal(tags[handle.slot], handle.generation, handle.slot);
+    if (!handle.slot || tags[handle.slot] != ~handle.slot)
+        return HND_NO_SLOT;
+    hnd_generational_halves kept = pool->generations[handle.slot];
+    return hnd_slot_if_equal((uint64_t)kept.high << 32 | kept.low, handle.generation, handle.slot);
+}
+
+/* Destroy's usual case. False, with no change, for any other. */
+static inline bool hnd_generational_push(hnd_generational *pool, hnd_generational_handle handle) {
+    uint32_t *tags = pool->tags;
+    hnd_generational_halves *stack = pool->generations;
+    if (HND_RARELY(handle.slot >= pool->used) || HND_RARELY(handle.owner != pool->owner) ||
+        HND_RARELY(handle.generation >= pool->generation_end) ||
+        HND_RARELY(tags[handle.slot] != handle.generation))
+        return false;
+    stack[pool->stacked++].low = (uint32_t)handle.generation;
+    tags[handle.slot] = ~(uint32_t)pool->first_free;
+    pool->first_free = handle.slot;
+    return true;
 }
 
 static inline hnd_status hnd_generational_destroy(hnd_generational *pool,
                                                   hnd_generational_handle handle) {
-    if (hnd_generational_resolve(pool, handle) == HND_NO_SLOT)
-        return HND_NOT_ALIVE;
-    hnd_generational_entry *entry = &pool->entries[handle.slot];
-    if (handle.generation == pool->limit) {
-        entry->link = HND_NO_SLOT;
-    } else {
-        entry->generation = handle.generation + 1;
-        entry->link = pool->first_free;
-        pool->first_free = handle.slot;
-    }
-    pool->live--;
-    return HND_OK;
+    return hnd_generational_push(pool, handle) ? HND_OK
+                                               : hnd_generational_destroy_slowly(pool, handle);
 }
 
 HND_END_DECLS

@@ -43,6 +43,12 @@ void hnd_ids_release(hnd_ids *pool);
 size_t hnd_ids_list(const hnd_ids *pool, hnd_ids_handle *handles, size_t room);
 void hnd_ids_clear(hnd_ids *pool);
 
+/* The single calls in order. The first two return how many were made, and how many were alive. */
+size_t hnd_ids_create_batch(hnd_ids *pool, hnd_ids_handle *handles, size_t n);
+size_t hnd_ids_destroy_batch(hnd_ids *pool, const hnd_ids_handle *handles, size_t n);
+void hnd_ids_resolve_batch(const hnd_ids *pool, const hnd_ids_handle *handles, uint32_t *slots,
+                           size_t n);
+
 /* Slow paths of the functions below. The last three are for a bucket that has overflowed. */
 HND_COLD hnd_status hnd_ids_grow(hnd_ids *pool);
 void hnd_ids_insert_far(hnd_ids *pool, uint64_t id, uint32_t slot);

@@ -71,6 +71,19 @@ static inline uint32_t hnd_slot_if_equal(uint64_t a, uint64_t b, uint32_t slot) 
 #endif
 }
 
+/* The same for bit `bit % 64` of a word. */
+static inline uint32_t hnd_slot_if_bit(uint64_t word, uint64_t bit, uint32_t slot) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    __asm__("bt {%2, %1|%1, %2}\n\tcmovnc {%3, %0|%0, %3}"
+            : "+r"(slot)
+            : "r"(word), "r"(bit), "r"(HND_NO_SLOT)
+            : "cc");
+    return slot;
+#else
+    return hnd_slot_if(word >> bit % 64 & 1, slot);
+#endif
+}
+
 /* `bits` must not be zero. */
 static inline uint32_t hnd_lowest_bit(uint64_t bits) {
 #if defined(__GNUC__)

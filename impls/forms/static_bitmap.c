@@ -26,15 +26,17 @@ static void close_pool(void *pool) {
 }
 
 HND_DEFINE_QUERIES(hnd_bitmap)
+HND_DEFINE_SAVES(hnd_bitmap)
 
 const hnd_impl hnd_static_bitmap_impl = {
     .name = "static-bitmap",
     .summary = "bitmap in static storage, with a compile-time capacity",
-    .promises =
-        HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_FIXED_CAPACITY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT |
+                HND_FIXED_CAPACITY | HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = UINT32_MAX,
     .only_capacity = CAPACITY,
     .max_pools = MAX_POOLS,
     HND_ALL_CALLS(hnd_bitmap),
+    HND_SAVE_CALLS,
 };

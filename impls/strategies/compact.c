@@ -47,7 +47,7 @@ HND_DEFINE_GROWING(hnd_compact)
 const hnd_impl hnd_compact_impl = {
     .name = "compact",
     .summary = "20-bit slot and 12-bit generation in 4 bytes; newest first; wraps",
-    .promises = HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
     .stale_horizon = UINT32_MAX / HND_COMPACT_MAX_SLOTS,
     .max_slots = HND_COMPACT_MAX_SLOTS,
     HND_ALL_CALLS(hnd_compact),

@@ -52,7 +52,7 @@ HND_DEFINE_GROWING(hnd_dense)
 const hnd_impl hnd_dense_impl = {
     .name = "dense",
     .summary = "sparse table and packed array of live handles; 32-bit generation; wraps",
-    .promises = HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
     .stale_horizon = UINT32_MAX,
     .max_slots = HND_DENSE_MAX_SLOTS,
     HND_ALL_CALLS(hnd_dense),

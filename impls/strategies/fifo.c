@@ -50,7 +50,7 @@ HND_DEFINE_GROWING(hnd_fifo)
 const hnd_impl hnd_fifo_impl = {
     .name = "fifo",
     .summary = "24-bit slot and 8-bit generation in 4 bytes; oldest first behind 1,024; wraps",
-    .promises = HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
     .stale_horizon = UINT32_MAX / HND_FIFO_MAX_SLOTS,
     .spare_slots = HND_FIFO_BACKLOG,
     .max_slots = HND_FIFO_MAX_SLOTS,

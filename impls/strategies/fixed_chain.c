@@ -62,8 +62,8 @@ HND_DEFINE_FIXED(hnd_fixed_chain)
 const hnd_impl hnd_fixed_chain_impl = {
     .name = "fixed-chain",
     .summary = "fixed capacity; a pre-linked chain and 32-bit generations; newest first; retires",
-    .promises =
-        HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_FIXED_CAPACITY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT |
+                HND_FIXED_CAPACITY | HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = UINT32_MAX,
     HND_ALL_CALLS(hnd_fixed_chain),

@@ -44,10 +44,11 @@ static void arrange_by_slot(hnd_generational *pool) {
     set_ends(pool);
 }
 
-/* The pool must be arranged by slot, or have nothing on its stack. */
+/* A long generation needs the pool to be arranged by slot. */
 static void occupy(hnd_generational *pool, uint32_t slot, uint64_t generation) {
     pool->tags[slot] = generation <= pool->short_limit ? (uint32_t)generation : ~slot;
-    keep_generation(pool, slot, generation);
+    if (pool->by_slot)
+        keep_generation(pool, slot, generation);
 }
 
 /* Generations count up from 1 in the tags, and inverted links down from the top. They must not
@@ -113,16 +114,48 @@ static hnd_status grow(hnd_generational *pool) {
     return reserve(pool, hnd_next_capacity(pool->capacity - 1, MAX_OBJECTS) + 1);
 }
 
+static bool is_live(const hnd_generational *pool, uint32_t slot) {
+    return (pool->tags[slot] <= pool->short_limit) | (pool->tags[slot] == ~slot);
+}
+
+/* Chains the free slots with the lowest first, and goes back to a stack if all generations are
+ * short. */
+static void finish_loading(hnd_generational *pool) {
+    bool all_short = true;
+    for (uint32_t slot = 1; slot < pool->used; slot++)
+        all_short &=
+            pool->tags[slot] <= pool->short_limit || generation_of(pool, slot) < pool->short_limit;
+    for (uint32_t slot = 1; all_short && slot < pool->used; slot++)
+        pool->generations[slot].high = pool->generations[slot].low;
+    pool->first_free = 0;
+    for (uint32_t slot = (uint32_t)pool->used - 1; slot > 0; slot--) {
+        uint64_t last = all_short ? pool->generations[slot].high : generation_of(pool, slot);
+        if (is_live(pool, slot) || last == pool->limit)
+            continue;
+        pool->tags[slot] = ~(uint32_t)pool->first_free;
+        pool->first_free = slot;
+        if (all_short)
+            pool->generations[pool->stacked++].low = (uint32_t)last;
+    }
+    pool->idle -= pool->stacked;
+    pool->by_slot = !all_short;
+    pool->loading = false;
+    set_ends(pool);
+}
+
 hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out) {
+    if (pool->loading)
+        finish_loading(pool);
     hnd_status status = pool->first_free || pool->used < pool->capacity ? HND_OK : grow(pool);
     if (status != HND_OK)
         return status;
     uint32_t slot = (uint32_t)pool->first_free;
     uint64_t generation = 1;
     if (slot) {
-        generation += generation_of(pool, slot);
+        generation +=
+            pool->by_slot ? generation_of(pool, slot) : pool->generations[--pool->stacked].low;
         pool->first_free = ~pool->tags[slot];
-        pool->idle--;
+        pool->idle -= pool->by_slot;
     } else {
         slot = (uint32_t)pool->used++;
     }
@@ -144,10 +177,6 @@ hnd_status hnd_generational_destroy_slowly(hnd_generational *pool, hnd_generatio
         pool->first_free = handle.slot;
     pool->idle++;
     return HND_OK;
-}
-
-static bool is_live(const hnd_generational *pool, uint32_t slot) {
-    return (pool->tags[slot] <= pool->short_limit) | (pool->tags[slot] == ~slot);
 }
 
 static hnd_generational_handle handle_at(const hnd_generational *pool, uint32_t slot) {
@@ -174,19 +203,22 @@ void hnd_generational_clear(hnd_generational *pool) {
 }
 
 #include "generational_batch.inc"
+#include "generational_saves.inc"
 
 HND_DEFINE_GROWING(hnd_generational)
 HND_DEFINE_BATCHES(hnd_generational)
+HND_DEFINE_SAVES(hnd_generational)
 
 const hnd_impl hnd_generational_impl = {
     .name = "generational",
     .summary = "owner, slot and 64-bit generation; free chain, newest first; retires",
-    .promises =
-        HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_CHECKS_ANY_OWNER | HND_ZERO_IS_EMPTY |
+                HND_TAKES_LIMIT | HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = UINT64_MAX,
     .spare_slots = 1,
     .max_slots = HND_GENERATIONAL_MAX_SLOTS,
     HND_SINGLE_CALLS(hnd_generational),
     HND_BATCH_CALLS,
+    HND_SAVE_CALLS,
 };

@@ -10,10 +10,16 @@
     (HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_CLEAR_KILLS | HND_USES_ALLOCATOR | \
      HND_DESTROY_NEVER_ALLOCATES)
 
+/* Its answers follow from the calls alone, and its costs from the live objects. */
+#define HND_PREDICTABLE (HND_DETERMINISTIC | HND_CONSTANT_WORK | HND_BOUNDED_MEMORY)
+
+#define HND_CHECKS_ANY_OWNER (HND_CHECKS_OWNER | HND_CHECKS_OPEN_OWNER)
+
 /* The same for packed and for its forms with batch kernels. */
-#define HND_PACKED_PROMISES                                                             \
-    .promises = HND_VALIDATES | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_REUSES_SLOTS, \
-    .stale_horizon = HND_FOREVER, .max_lifetimes = HND_PACKED_MAX_LIFETIMES,            \
+#define HND_PACKED_PROMISES                                                                       \
+    .promises =                                                                                   \
+        HND_VALIDATES | HND_PREDICTABLE | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT | HND_REUSES_SLOTS, \
+    .stale_horizon = HND_FOREVER, .max_lifetimes = HND_PACKED_MAX_LIFETIMES,                      \
     .max_slots = HND_PACKED_MAX_SLOTS
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): Pool is a type. */
@@ -72,6 +78,28 @@
     static void resolve_batch(const void *pool, const void *handles, uint32_t *slots, size_t n) { \
         Pool##_resolve_batch(pool, handles, slots, n);                                            \
     }
+
+/* For a pool with Pool_snapshot, Pool_restore and Pool_create_at. */
+#define HND_DEFINE_SAVES(Pool)                                                        \
+    static hnd_status take_snapshot(const void *pool, const hnd_allocator *allocator, \
+                                    void **out) {                                     \
+        hnd_snapshot *snapshot;                                                       \
+        hnd_status status = Pool##_snapshot(pool, allocator, &snapshot);              \
+        if (status == HND_OK)                                                         \
+            *out = snapshot;                                                          \
+        return status;                                                                \
+    }                                                                                 \
+    static hnd_status restore_snapshot(void *pool, const void *snapshot) {            \
+        return Pool##_restore(pool, snapshot);                                        \
+    }                                                                                 \
+    static void discard_snapshot(void *snapshot) {                                    \
+        hnd_snapshot_discard(snapshot);                                               \
+    }                                                                                 \
+    static hnd_status create_at_handle(void *pool, hnd_handle wide) {                 \
+        Pool##_handle handle;                                                         \
+        hnd_narrow(wide, &handle, sizeof handle);                                     \
+        return Pool##_create_at(pool, handle);                                        \
+    }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define HND_SINGLE_CALLS(Pool)                                                                     \
@@ -81,6 +109,10 @@
 
 #define HND_BATCH_CALLS \
     .create_many = create_batch, .destroy_many = destroy_batch, .resolve_many = resolve_batch
+
+#define HND_SAVE_CALLS                                                                   \
+    .snapshot = take_snapshot, .restore = restore_snapshot, .discard = discard_snapshot, \
+    .create_at = create_at_handle
 
 #define HND_ALL_CALLS(Pool)                                      \
     HND_SINGLE_CALLS(Pool), .create_many = Pool##_create_many,   \

@@ -54,7 +54,6 @@ void hnd_ids_release(hnd_ids *pool) {
     hnd_free_array(&pool->allocator, pool->block, (size_t)block_size(pool->capacity), 1);
 }
 
-/* No slot is free when a pool grows, so only the table has anything to carry over. */
 hnd_status hnd_ids_grow(hnd_ids *pool) {
     if (pool->capacity == HND_IDS_MAX_SLOTS)
         return HND_FULL;
@@ -65,6 +64,7 @@ hnd_status hnd_ids_grow(hnd_ids *pool) {
         for (size_t lane = 0; lane < HND_IDS_LANES; lane++)
             if (old.buckets[i].ids[lane])
                 hnd_ids_insert_far(pool, old.buckets[i].ids[lane], old.buckets[i].slots[lane]);
+    memcpy(pool->free_slots, old.free_slots, old.free_count * sizeof *old.free_slots);
     hnd_ids_release(&old);
     return HND_OK;
 }
@@ -149,16 +149,20 @@ void hnd_ids_clear(hnd_ids *pool) {
 }
 
 #include "ids_batch.inc"
+#include "ids_saves.inc"
 
 HND_DEFINE_GROWING(hnd_ids)
 HND_DEFINE_BATCHES(hnd_ids)
+HND_DEFINE_SAVES(hnd_ids)
 
 const hnd_impl hnd_ids_impl = {
     .name = "ids",
     .summary = "64-bit IDs that are never reused, in an open-addressing hash table",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_CHECKS_ANY_OWNER | HND_ZERO_IS_EMPTY |
+                HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_slots = HND_IDS_MAX_SLOTS,
     HND_SINGLE_CALLS(hnd_ids),
     HND_BATCH_CALLS,
+    HND_SAVE_CALLS,
 };

@@ -60,7 +60,8 @@ HND_DEFINE_GROWING(hnd_ids_append)
 const hnd_impl hnd_ids_append_impl = {
     .name = "ids-append",
     .summary = "32-bit IDs that are never reused and are the slot; memory only grows",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY,
+    .promises = HND_VALIDATES | HND_DETERMINISTIC | HND_CONSTANT_WORK | HND_CHECKS_ANY_OWNER |
+                HND_ZERO_IS_EMPTY,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = 1,
     .spare_slots = 1,

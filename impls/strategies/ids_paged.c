@@ -100,7 +100,8 @@ HND_DEFINE_GROWING(hnd_ids_paged)
 const hnd_impl hnd_ids_paged_impl = {
     .name = "ids-paged",
     .summary = "64-bit IDs that are never reused, in pages of 1,024 that are freed when empty",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_DETERMINISTIC | HND_CONSTANT_WORK | HND_CHECKS_ANY_OWNER |
+                HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_slots = HND_IDS_PAGED_MAX_SLOTS,
     HND_ALL_CALLS(hnd_ids_paged),

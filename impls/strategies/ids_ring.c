@@ -141,16 +141,20 @@ void hnd_ids_ring_clear(hnd_ids_ring *pool) {
 }
 
 #include "ids_ring_batch.inc"
+#include "ids_ring_saves.inc"
 
 HND_DEFINE_GROWING(hnd_ids_ring)
 HND_DEFINE_BATCHES(hnd_ids_ring)
+HND_DEFINE_SAVES(hnd_ids_ring)
 
 const hnd_impl hnd_ids_ring_impl = {
     .name = "ids-ring",
     .summary = "64-bit IDs that are never reused, in a table indexed by their low bits",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_CHECKS_ANY_OWNER | HND_ZERO_IS_EMPTY |
+                HND_REUSES_SLOTS,
     .stale_horizon = HND_FOREVER,
     .max_slots = HND_IDS_RING_MAX_SLOTS,
     HND_SINGLE_CALLS(hnd_ids_ring),
     HND_BATCH_CALLS,
+    HND_SAVE_CALLS,
 };

@@ -43,7 +43,7 @@ HND_DEFINE_GROWING(hnd_index)
 const hnd_impl hnd_index_impl = {
     .name = "index",
     .summary = "a bare index with no generation: the unsafe control",
-    .promises = HND_VALIDATES | HND_REUSES_SLOTS,
+    .promises = HND_VALIDATES | HND_PREDICTABLE | HND_REUSES_SLOTS,
     .stale_horizon = 1,
     .max_slots = HND_INDEX_MAX_SLOTS,
     HND_ALL_CALLS(hnd_index),

@@ -13,7 +13,7 @@ static uint64_t block_words(uint64_t capacity) {
     return 2 * capacity + 1;
 }
 
-/* The stack is empty whenever the pool grows, so there is nothing to move. */
+/* The stack is not moved: whenever the pool grows, it is empty or about to be replaced. */
 static hnd_status reserve(hnd_packed *pool, size_t capacity) {
     size_t old_words = pool->tags ? (size_t)block_words(pool->capacity) : 0;
     int32_t *tags = hnd_resize_array(&pool->allocator, pool->tags, old_words, block_words(capacity),
@@ -23,7 +23,7 @@ static hnd_status reserve(hnd_packed *pool, size_t capacity) {
     tags[pool->used] = HND_PACKED_UNUSED;
     pool->tags = tags;
     pool->free_slots = (uint32_t *)tags + capacity + 1;
-    pool->capacity = capacity;
+    pool->slot_end = pool->capacity = capacity;
     return HND_OK;
 }
 
@@ -40,7 +40,21 @@ void hnd_packed_release(hnd_packed *pool) {
                    sizeof *pool->tags);
 }
 
+/* Stacks the free slots that create_at left off, with the lowest on top. */
+static void finish_loading(hnd_packed *pool) {
+    for (uint32_t slot = (uint32_t)pool->used; slot-- > 0;)
+        if (pool->tags[slot] < 0 && (size_t)~pool->tags[slot] < pool->limit)
+            pool->free_slots[pool->free_count++] = slot;
+    pool->retired -= pool->free_count;
+    pool->slot_end = pool->capacity;
+    pool->loading = false;
+}
+
 hnd_status hnd_packed_grow(hnd_packed *pool) {
+    if (pool->loading)
+        finish_loading(pool);
+    if (pool->free_count || pool->used < pool->capacity)
+        return HND_OK;
     if (pool->capacity == HND_PACKED_MAX_SLOTS)
         return HND_FULL;
     return reserve(pool, hnd_next_capacity(pool->capacity, HND_PACKED_MAX_SLOTS));
@@ -64,11 +78,15 @@ void hnd_packed_clear(hnd_packed *pool) {
         hnd_packed_destroy(pool, handle_at(pool, slot));
 }
 
+#include "packed_saves.inc"
+
 HND_DEFINE_GROWING(hnd_packed)
+HND_DEFINE_SAVES(hnd_packed)
 
 const hnd_impl hnd_packed_impl = {
     .name = "packed",
     .summary = "32-bit slot and tag; 4 hot bytes a slot; free stack, newest first; retires",
     HND_PACKED_PROMISES,
     HND_ALL_CALLS(hnd_packed),
+    HND_SAVE_CALLS,
 };

@@ -136,7 +136,7 @@ AVX2 static inline size_t append(hnd_packed *pool, halves *handles, size_t n) {
     const __m256i first_generation = _mm256_set1_epi32(1);
     __m256i slots = _mm256_add_epi32(_mm256_set1_epi32((int)pool->used),
                                      _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7));
-    size_t made = hnd_min_size(n, pool->capacity - pool->used) / LANES * LANES;
+    size_t made = hnd_min_size(n, pool->slot_end - pool->used) / LANES * LANES;
     for (size_t i = 0; i < made; i += LANES) {
         _mm256_storeu_si256((__m256i *)(tags + i), first_generation);
         store_handles(handles + i, slots, first_generation);

@@ -35,12 +35,14 @@ static void resolve_many(const void *pool, const void *handles, uint32_t *slots,
 }
 
 HND_DEFINE_GROWING(hnd_packed)
+HND_DEFINE_SAVES(hnd_packed)
 
 const hnd_impl hnd_packed_simd_impl = {
     .name = "packed-simd",
     .summary = "packed with batch kernels: AVX2 where there is one, and prefetching",
     HND_PACKED_PROMISES,
     HND_SINGLE_CALLS(hnd_packed),
+    HND_SAVE_CALLS,
     .create_many = create_many,
     .destroy_many = destroy_many,
     .resolve_many = resolve_many,

@@ -1,6 +1,7 @@
 #include <handlebench/support.h>
 
 #include "owners.h"
+#include "spans.h"
 
 #include <stdlib.h>
 
@@ -42,6 +43,19 @@ size_t hnd_first_capacity(uint32_t hint, size_t most) {
 size_t hnd_next_capacity(size_t capacity, size_t most) {
     size_t step = capacity < SMALLEST_GROWN_CAPACITY ? SMALLEST_GROWN_CAPACITY : capacity;
     return capacity + hnd_min_size(step, most - capacity);
+}
+
+size_t hnd_capacity_for(size_t wanted, size_t capacity, size_t most) {
+    while (capacity < wanted)
+        capacity = hnd_next_capacity(capacity, most);
+    return capacity;
+}
+
+void hnd_snapshot_discard(hnd_snapshot *snapshot) {
+    if (snapshot) {
+        hnd_allocator allocator = snapshot->allocator;
+        hnd_free_array(&allocator, snapshot, snapshot->size, 1);
+    }
 }
 
 void *hnd_resize_array(const hnd_allocator *allocator, void *array, size_t old_count,

@@ -10,6 +10,7 @@
 #ifndef HANDLEBENCH_BITMAP_H
 #define HANDLEBENCH_BITMAP_H
 
+#include <handlebench/snapshot.h>
 #include <handlebench/support.h>
 
 HND_BEGIN_DECLS
@@ -60,6 +61,12 @@ hnd_status hnd_bitmap_open(const hnd_config *config, hnd_bitmap **out);
 void hnd_bitmap_close(hnd_bitmap *pool);
 size_t hnd_bitmap_list(const hnd_bitmap *pool, hnd_bitmap_handle *handles, size_t room);
 void hnd_bitmap_clear(hnd_bitmap *pool);
+
+/* See <handlebench/snapshot.h>. */
+hnd_status hnd_bitmap_snapshot(const hnd_bitmap *pool, const hnd_allocator *allocator,
+                               hnd_snapshot **out);
+hnd_status hnd_bitmap_restore(hnd_bitmap *pool, const hnd_snapshot *snapshot);
+hnd_status hnd_bitmap_create_at(hnd_bitmap *pool, hnd_bitmap_handle handle);
 
 /* The single calls in order. The first two return how many were made, and how many were alive. */
 size_t hnd_bitmap_create_batch(hnd_bitmap *pool, hnd_bitmap_handle *handles, size_t n);

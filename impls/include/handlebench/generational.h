@@ -2,6 +2,7 @@
 #ifndef HANDLEBENCH_GENERATIONAL_H
 #define HANDLEBENCH_GENERATIONAL_H
 
+#include <handlebench/snapshot.h>
 #include <handlebench/support.h>
 
 HND_BEGIN_DECLS
@@ -33,7 +34,8 @@ typedef struct {
     size_t used, idle, capacity, tag_capacity;
     uint64_t limit;
     uint32_t short_limit, owner;
-    bool by_slot;
+    /* While `loading`, create_at has left free slots off the chain. */
+    bool by_slot, loading;
     hnd_allocator allocator;
 } hnd_generational;
 
@@ -42,6 +44,12 @@ void hnd_generational_release(hnd_generational *pool);
 size_t hnd_generational_list(const hnd_generational *pool, hnd_generational_handle *handles,
                              size_t room);
 void hnd_generational_clear(hnd_generational *pool);
+
+/* See <handlebench/snapshot.h>. */
+hnd_status hnd_generational_snapshot(const hnd_generational *pool, const hnd_allocator *allocator,
+                                     hnd_snapshot **out);
+hnd_status hnd_generational_restore(hnd_generational *pool, const hnd_snapshot *snapshot);
+hnd_status hnd_generational_create_at(hnd_generational *pool, hnd_generational_handle handle);
 
 /* The single calls in order. The first two return how many were made, and how many were alive. */
 size_t hnd_generational_create_batch(hnd_generational *pool, hnd_generational_handle *handles,
@@ -52,7 +60,7 @@ void hnd_generational_resolve_batch(const hnd_generational *pool,
                                     const hnd_generational_handle *handles, uint32_t *slots,
                                     size_t n);
 
-/* The slow paths: for growth, retirement and long generations. */
+/* The slow paths: for growth, retirement, loading and long generations. */
 hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out);
 hnd_status hnd_generational_destroy_slowly(hnd_generational *pool, hnd_generational_handle handle);
 

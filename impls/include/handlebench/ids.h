@@ -2,6 +2,7 @@
 #ifndef HANDLEBENCH_IDS_H
 #define HANDLEBENCH_IDS_H
 
+#include <handlebench/snapshot.h>
 #include <handlebench/support.h>
 
 #ifdef __SSE2__
@@ -42,6 +43,12 @@ hnd_status hnd_ids_init(hnd_ids *pool, const hnd_config *config);
 void hnd_ids_release(hnd_ids *pool);
 size_t hnd_ids_list(const hnd_ids *pool, hnd_ids_handle *handles, size_t room);
 void hnd_ids_clear(hnd_ids *pool);
+
+/* See <handlebench/snapshot.h>. */
+hnd_status hnd_ids_snapshot(const hnd_ids *pool, const hnd_allocator *allocator,
+                            hnd_snapshot **out);
+hnd_status hnd_ids_restore(hnd_ids *pool, const hnd_snapshot *snapshot);
+hnd_status hnd_ids_create_at(hnd_ids *pool, hnd_ids_handle handle);
 
 /* The single calls in order. The first two return how many were made, and how many were alive. */
 size_t hnd_ids_create_batch(hnd_ids *pool, hnd_ids_handle *handles, size_t n);
@@ -101,6 +108,10 @@ static inline uint32_t hnd_ids_take(hnd_ids_bucket *bucket, uint32_t lane) {
     return slot;
 }
 
+static inline uint32_t hnd_ids_take_slot(hnd_ids *pool) {
+    return pool->free_count ? pool->free_slots[--pool->free_count] : (uint32_t)pool->used++;
+}
+
 static inline hnd_status hnd_ids_create(hnd_ids *pool, hnd_ids_handle *out) {
     if (pool->last_id == UINT64_MAX)
         return HND_FULL;
@@ -109,8 +120,7 @@ static inline hnd_status hnd_ids_create(hnd_ids *pool, hnd_ids_handle *out) {
         if (status != HND_OK)
             return status;
     }
-    uint32_t slot =
-        pool->free_count ? pool->free_slots[--pool->free_count] : (uint32_t)pool->used++;
+    uint32_t slot = hnd_ids_take_slot(pool);
     uint64_t id = ++pool->last_id;
     if (!hnd_ids_put(hnd_ids_home(pool, id), id, slot))
         hnd_ids_insert_far(pool, id, slot);

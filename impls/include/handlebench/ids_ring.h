@@ -2,6 +2,7 @@
 #ifndef HANDLEBENCH_IDS_RING_H
 #define HANDLEBENCH_IDS_RING_H
 
+#include <handlebench/snapshot.h>
 #include <handlebench/support.h>
 
 HND_BEGIN_DECLS
@@ -35,6 +36,12 @@ hnd_status hnd_ids_ring_init(hnd_ids_ring *pool, const hnd_config *config);
 void hnd_ids_ring_release(hnd_ids_ring *pool);
 size_t hnd_ids_ring_list(const hnd_ids_ring *pool, hnd_ids_ring_handle *handles, size_t room);
 void hnd_ids_ring_clear(hnd_ids_ring *pool);
+
+/* See <handlebench/snapshot.h>. */
+hnd_status hnd_ids_ring_snapshot(const hnd_ids_ring *pool, const hnd_allocator *allocator,
+                                 hnd_snapshot **out);
+hnd_status hnd_ids_ring_restore(hnd_ids_ring *pool, const hnd_snapshot *snapshot);
+hnd_status hnd_ids_ring_create_at(hnd_ids_ring *pool, hnd_ids_ring_handle handle);
 
 /* The single calls in order. The first two return how many were made, and how many were alive. */
 size_t hnd_ids_ring_create_batch(hnd_ids_ring *pool, hnd_ids_ring_handle *handles, size_t n);
@@ -89,14 +96,18 @@ static inline uint32_t hnd_ids_ring_resolve(const hnd_ids_ring *pool, hnd_ids_ri
     return hnd_slot_if(slot < pool->mask, (uint32_t)slot);
 }
 
+static inline void hnd_ids_ring_vacate(hnd_ids_ring *pool, uint64_t cell) {
+    pool->cells[cell] = HND_IDS_RING_EMPTY;
+    pool->vacant[cell / 64] |= UINT64_C(1) << cell % 64;
+    pool->summary[cell / 4096] |= UINT64_C(1) << cell / 64 % 64;
+}
+
 static inline hnd_status hnd_ids_ring_destroy(hnd_ids_ring *pool, hnd_ids_ring_handle handle) {
     uint64_t slot = hnd_ids_ring_look_up(pool, handle.id), cell = handle.id & pool->mask;
     if (HND_RARELY(handle.owner != pool->owner || slot >= pool->mask))
         return HND_NOT_ALIVE;
     pool->free_slots[pool->free_count++] = (uint32_t)slot;
-    pool->cells[cell] = HND_IDS_RING_EMPTY;
-    pool->vacant[cell / 64] |= UINT64_C(1) << cell % 64;
-    pool->summary[cell / 4096] |= UINT64_C(1) << cell / 64 % 64;
+    hnd_ids_ring_vacate(pool, cell);
     return HND_OK;
 }
 

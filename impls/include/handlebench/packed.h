@@ -2,6 +2,7 @@
 #ifndef HANDLEBENCH_PACKED_H
 #define HANDLEBENCH_PACKED_H
 
+#include <handlebench/snapshot.h>
 #include <handlebench/support.h>
 
 HND_BEGIN_DECLS
@@ -23,6 +24,10 @@ typedef struct {
     int32_t *tags;
     uint32_t *free_slots;
     size_t free_count, used, capacity, retired, limit;
+    /* Create appends below this: the capacity, or `used` while `loading` has left slots off the
+     * stack. */
+    size_t slot_end;
+    bool loading;
     hnd_allocator allocator;
 } hnd_packed;
 
@@ -30,6 +35,14 @@ hnd_status hnd_packed_init(hnd_packed *pool, const hnd_config *config);
 void hnd_packed_release(hnd_packed *pool);
 size_t hnd_packed_list(const hnd_packed *pool, hnd_packed_handle *handles, size_t room);
 void hnd_packed_clear(hnd_packed *pool);
+
+/* See <handlebench/snapshot.h>. */
+hnd_status hnd_packed_snapshot(const hnd_packed *pool, const hnd_allocator *allocator,
+                               hnd_snapshot **out);
+hnd_status hnd_packed_restore(hnd_packed *pool, const hnd_snapshot *snapshot);
+hnd_status hnd_packed_create_at(hnd_packed *pool, hnd_packed_handle handle);
+
+/* The slow path of create: afterwards a slot is on the stack, or can be appended. */
 HND_COLD hnd_status hnd_packed_grow(hnd_packed *pool);
 
 static inline uint32_t hnd_packed_slot(hnd_packed_handle handle) {
@@ -45,14 +58,16 @@ static inline size_t hnd_packed_count(const hnd_packed *pool) {
 }
 
 static inline hnd_status hnd_packed_create(hnd_packed *pool, hnd_packed_handle *out) {
+    if (!pool->free_count && pool->used >= pool->slot_end) {
+        hnd_status status = hnd_packed_grow(pool);
+        if (status != HND_OK)
+            return status;
+    }
     size_t free_count = pool->free_count;
     uint32_t slot;
     if (free_count) {
         slot = pool->free_slots[--free_count];
     } else {
-        hnd_status status = pool->used < pool->capacity ? HND_OK : hnd_packed_grow(pool);
-        if (status != HND_OK)
-            return status;
         slot = (uint32_t)pool->used++;
         pool->tags[pool->used] = HND_PACKED_UNUSED;
     }

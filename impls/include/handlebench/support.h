@@ -41,6 +41,8 @@ uint64_t hnd_generation_limit(const hnd_config *config, uint64_t most);
 /* The capacity to start with for a hint, and the one to grow to. Both are from 1 to `most`. */
 size_t hnd_first_capacity(uint32_t hint, size_t most);
 size_t hnd_next_capacity(size_t capacity, size_t most);
+/* As many of those steps as it takes to hold `wanted`, which is at most `most`. */
+size_t hnd_capacity_for(size_t wanted, size_t capacity, size_t most);
 
 /* Allocates (array NULL) or resizes. NULL, with the array untouched, when memory is short or the
    size in bytes is too large for this machine. */

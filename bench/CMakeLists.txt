@@ -6,7 +6,7 @@ if(HND_FLAVOUR OR NOT TARGET hnd_answer)
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS calls/*.c measures/*.c workloads/*.c)
+file(GLOB sources CONFIGURE_DEPENDS calls/*.c measures/*.c threads/*.c workloads/*.c)
 hnd_add_library(hnd_workloads ${sources} machine/process.c machine/stopwatch.c round.c)
 hnd_compile_for_timing(hnd_workloads)
 # The harness has a loop for each handle width, and must not favour one. Aligned, each fits one
@@ -30,9 +30,9 @@ target_link_libraries(hnd-wear PRIVATE hnd_workloads hnd_trace)
 hnd_add_program(hnd-replay replay_main.c)
 target_link_libraries(hnd-replay PRIVATE hnd_workloads hnd_trace)
 
-pkg_check_modules(HWLOC IMPORTED_TARGET hwloc)
+pkg_check_modules(HWLOC IMPORTED_TARGET hwloc>=2.4)
 if(CMAKE_CXX_COMPILER_LOADED)
-    find_package(benchmark 1.7 QUIET)
+    find_package(benchmark 1.6 QUIET)
 endif()
 if(NOT (benchmark_FOUND AND HWLOC_FOUND))
     message(STATUS "handlebench: the benchmarks need a C++ compiler, google/benchmark and hwloc, "
@@ -49,6 +49,7 @@ target_link_libraries(hnd-caches PRIVATE hnd_answer PkgConfig::HWLOC)
 # Not among the modules: it is no implementation, and would pass no check.
 hnd_add_module(floor controls/floor.c)
 set_target_properties(module-floor PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${HND_PROGRAM_DIR}/controls")
+include(calls/Inline.cmake)
 
 if(CMOCKA_FOUND)
     hnd_add_test(round tests/test_round.c hnd_workloads)

@@ -18,8 +18,10 @@
 
 static const char usage[] =
     "usage: hnd-bench --out FOLDER --impl SPEC... (--size N --workload NAME... | --trace FILE) "
-    "[--mode single|batch] [--seed N] [--slices N] [--spawns N] [--lookups N] [--payload BYTES] "
-    "[--lifetime NAME] [--simulate | --count]";
+    "[--mode inline|single|batch]... [--seed N] [--slices N] [--spawns N] [--lookups N] [--payload "
+    "BYTES] "
+    "[--lifetime NAME] [--capacity N --age SPAWNS] [--threads N --cpu K...] [--audited-before] "
+    "[--simulate | --count]";
 
 enum { ASSUMED_LAST_LEVEL = 64 << 20 };
 
@@ -48,9 +50,16 @@ static void choose_mode(void *chosen, const char *name) {
     ((bool *)chosen)[i] = true;
 }
 
+static void add_cpu(void *context, const char *number) {
+    hnd_stage *stage = context;
+    if (stage->cpu_count < HND_MAX_THREADS)
+        stage->cpus[stage->cpu_count++] = (uint32_t)strtoul(number, NULL, 10);
+}
+
 static void parse(int argc, char **argv, options *given, hnd_round *round) {
     hnd_frame_shape *frame = &round->stage.frame;
-    *frame = (hnd_frame_shape){HND_BY_SIZE, HND_BY_SIZE, HND_USUAL_PAYLOAD, HND_LIFETIME_UNIFORM};
+    *frame = (hnd_frame_shape){
+        .spawns = HND_BY_SIZE, .lookups = HND_BY_SIZE, .payload = HND_USUAL_PAYLOAD};
     const hnd_option table[] = {
         {"out", .text = &given->out},
         {"impl", .roster = &given->roster},
@@ -64,6 +73,11 @@ static void parse(int argc, char **argv, options *given, hnd_round *round) {
         {"lookups", .u32 = &frame->lookups, .most = HND_MAX_A_FRAME},
         {"payload", .u32 = &frame->payload, .most = HND_MAX_PAYLOAD},
         {"lifetime", .each = hnd_parse_lifetime, .context = &frame->lifetime},
+        {"capacity", .u32 = &frame->capacity},
+        {"age", .u32 = &frame->age, .most = HND_MAX_AGE},
+        {"threads", .u32 = &round->stage.threads, .least = 1, .most = HND_MAX_THREADS},
+        {"cpu", .each = add_cpu, .context = &round->stage},
+        {"audited-before", .flag = &round->stage.audited_before},
         {"simulate", .flag = &given->simulate},
         {"count", .flag = &given->count},
         {0}};
@@ -130,6 +144,7 @@ static void add_subjects(const hnd_roster *roster, hnd_round *round) {
     for (size_t i = 0; i < roster->count; i++)
         round->subjects[i] = (hnd_subject){
             .impl = roster->entries[i].impl,
+            .inlined = hnd_inline_loops_of(roster->entries[i].file),
             .is_floor = strcmp(roster->entries[i].name, "floor") == 0,
             .allocator = hnd_system_allocator(),
         };

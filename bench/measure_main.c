@@ -1,10 +1,11 @@
-/* hnd-measure: one implementation's memory or tail latency at one size, as
+/* hnd-measure: one implementation's memory or tail latency at one size, or its inlined calls,, as
    {"figures": {WORKLOAD: {METRIC: value}}}, or {"skipped": why}, or {"wrong": what}. */
 #include "host/allocator.h"
 #include "host/answer.h"
 #include "host/cli.h"
 #include "host/options.h"
 #include "machine/process.h"
+#include "measures/inlining.h"
 #include "measures/latency.h"
 #include "measures/memory.h"
 #include "workloads/stage.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: hnd-measure footprint|memory|latency --impl SPEC --size N [--seed N]";
+    "usage: hnd-measure footprint|memory|latency|inlining --impl SPEC --size N [--seed N]";
 
 static json_t *tail_figures(hnd_tail tail, uint32_t clock) {
     return json_pack("{sI sI sI sI}", "latency_median_ns", (json_int_t)tail.median,
@@ -26,11 +27,25 @@ static json_t *latency_figures(hnd_subject *subject, uint32_t size, uint64_t see
                      tail_figures(latency.destroy, latency.clock));
 }
 
+/* Null if the module has no inline loops. */
+static json_t *inlined_calls(hnd_subject *subject) {
+    hnd_watchdog(0, 1);
+    unsigned inlined = hnd_find_inlined_calls(subject);
+    json_t *names = subject->inlined ? json_array() : json_null();
+    for (unsigned bit = 0; hnd_call_names[bit]; bit++)
+        if (inlined >> bit & 1)
+            json_array_append_new(names, json_string(hnd_call_names[bit]));
+    /* What stopped it will stop the rounds too, and they say why. */
+    subject->stopped = NULL;
+    return names;
+}
+
 int main(int argc, char **argv) {
     static hnd_roster roster = {.modules_only = true};
     uint32_t size = 0;
     uint64_t seed = 0;
     hnd_steady_malloc();
+    hnd_note_own_libraries();
     const hnd_option options[] = {{"impl", .roster = &roster},
                                   {"size", .u32 = &size, .least = 1, .most = HND_MAX_SIZE},
                                   {"seed", .u64 = &seed},
@@ -40,8 +55,11 @@ int main(int argc, char **argv) {
         hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
 
     hnd_subject subject = {.impl = roster.entries[0].impl, .allocator = hnd_system_allocator()};
+    subject.inlined = hnd_inline_loops_of(roster.entries[0].file);
     json_t *figures = NULL;
-    if (strcmp(kind, "latency") == 0)
+    if (strcmp(kind, "inlining") == 0)
+        figures = inlined_calls(&subject);
+    else if (strcmp(kind, "latency") == 0)
         figures = latency_figures(&subject, size, seed);
     else if (strcmp(kind, "memory") == 0 || strcmp(kind, "footprint") == 0)
         figures =

@@ -30,6 +30,7 @@ static uint32_t slice_count(const hnd_round *round, const hnd_workload *workload
 void hnd_round_begin(hnd_round *round) {
     round->order = (hnd_prng){hnd_mix(~round->seed)};
     round->stage.prng = (hnd_prng){hnd_mix(round->seed)};
+    round->first_placement = hnd_random_below(&round->order, HND_PLACEMENTS);
     round->notes = json_array();
     hnd_stage_begin(&round->stage);
 }
@@ -116,10 +117,19 @@ static void note(hnd_round *round, const hnd_scheduled_slice *step, const char *
                                     hnd_mode_names[step->mode], key, value));
 }
 
-static void end_workload(hnd_round *round, const hnd_workload *workload) {
+static void end_workload(hnd_round *round, hnd_scheduled_slice last) {
+    const hnd_workload *workload = last.workload;
     hnd_simulator_switch(&round->stage.watch, false);
     for (uint32_t i = 0; i < round->subject_count; i++) {
         hnd_subject *subject = enter(round, i);
+        last.subject = i;
+        if (workload->finish && !subject->stopped) {
+            workload->finish(&round->stage, subject);
+            if (subject->wrong)
+                note(round, &last, "wrong", json_string(subject->stopped));
+        }
+        note(round, &last, "verified", json_integer((json_int_t)subject->verified));
+        subject->verified = 0;
         free(subject->bodies);
         subject->bodies = NULL;
         /* One that stopped half way may have lost track of its handles. */
@@ -157,9 +167,8 @@ static void note_outcome(hnd_round *round, const hnd_scheduled_slice *step, bool
     if (subject->stopped)
         note(round, step, subject->wrong ? "wrong" : "skipped", json_string(subject->stopped));
     else if (!has_calls)
-        note(round, step, "skipped", json_string("it has no batch calls for this"));
-    else if (step->slice == 0)
-        note(round, step, "checksum", json_integer((json_int_t)(round->stage.checksum >> 1)));
+        note(round, step, "skipped",
+             json_sprintf("it has no %s calls for this", hnd_mode_names[step->mode]));
 
     for (size_t i = 0; !subject->stopped && has_calls && i < HND_COUNT_OF(subject->facts); i++)
         if (subject->facts[i].name)
@@ -178,19 +187,21 @@ hnd_sample hnd_round_run_slice(void *context, size_t index) {
         workload->plan(stage);
 
     hnd_subject *subject = enter(round, step->subject);
-    bool has_calls = step->mode == HND_MODE_SINGLE || hnd_subject_batches(subject, workload->calls);
+    /* A step of 3 spreads even a few slices over the whole cache line. */
+    subject->placement = (round->first_placement + 3 * step->slice) % HND_PLACEMENTS;
+    bool has_calls = hnd_subject_has_mode(subject, step->mode, workload->calls);
     uint64_t operations = 0;
-    stage->watch.nanoseconds = 0;
+    stage->watch.nanoseconds = stage->watch.preempted = 0;
     if (!subject->stopped && (has_calls || workload->changes_pool))
         operations = workload->run(stage, subject, step->mode);
     leave(round);
 
     bool timed = has_calls && !subject->stopped;
-    hnd_sample sample = {stage->watch.nanoseconds, timed ? operations : 0};
+    hnd_sample sample = {stage->watch.nanoseconds, timed ? operations : 0, stage->watch.preempted};
     note_counts(round, step, operations, timed);
     note_outcome(round, step, has_calls);
     if (index + 1 == round->schedule_length || step[1].workload != workload)
-        end_workload(round, workload);
+        end_workload(round, *step);
     return sample;
 }
 

@@ -28,6 +28,7 @@ typedef struct {
 
     /* Shuffles the order, which must not disturb the stream of operations. */
     hnd_prng order;
+    uint32_t first_placement;
     hnd_scheduled_slice *schedule;
     size_t schedule_length;
     /* Objects with "subject", "workload" and "mode", and then what there is to say. */

@@ -1,54 +1,73 @@
-/* A table of the loops in loops.h that make one call for each operation. Before each inclusion,
-   define HND_LOOP(name), which makes the names unique, and HND_WIDTH, the handle's bytes.
+/* A table of the loops in loops.h that make one call for each operation, in C and in C++. It is
+   included once for each value of HND_COPY, with these defined:
+
+       HND_LOOP(name)        a name that is unique to the copy
+       HND_LOOP_IMPL(given)  the implementation to call
+       HND_LOOP_WIDTH        its handle's bytes, as a constant
+       HND_LOOP_ATTRIBUTES   those of each function
 
    Each loop is a function of its own, so that all start at the same alignment: one that straddled
    a cache line would cost its width a cycle on every call. */
 
-static size_t HND_LOOP(create)(const hnd_impl *impl, void *pool, void *handles, size_t n) {
+HND_LOOP_ATTRIBUTES
+static size_t HND_LOOP(create)(const hnd_impl *given, void *pool, void *handles, size_t n) {
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
     hnd_status (*create)(void *, hnd_handle *) = impl->create;
     for (size_t i = 0; i < n; i++) {
         /* Copying a wide handle that was just stored in halves would stall. */
-        hnd_handle narrow, *out = HND_WIDTH == sizeof narrow ? (hnd_handle *)handles + i : &narrow;
+        hnd_handle narrow,
+            *out = HND_LOOP_WIDTH == sizeof narrow ? (hnd_handle *)handles + i : &narrow;
         if (create(pool, out) != HND_OK)
             return i;
-        if (HND_WIDTH < sizeof narrow)
-            hnd_array_put(handles, HND_WIDTH, i, narrow);
+        if (HND_LOOP_WIDTH < sizeof narrow)
+            hnd_array_put(handles, HND_LOOP_WIDTH, i, narrow);
     }
     return n;
 }
 
-static size_t HND_LOOP(destroy)(const hnd_impl *impl, void *pool, const void *handles, size_t n) {
+HND_LOOP_ATTRIBUTES
+static size_t HND_LOOP(destroy)(const hnd_impl *given, void *pool, const void *handles, size_t n) {
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
     hnd_status (*destroy)(void *, hnd_handle) = impl->destroy;
     size_t destroyed = 0;
     for (size_t i = 0; i < n; i++)
-        destroyed += destroy(pool, hnd_array_get(handles, HND_WIDTH, i)) == HND_OK;
+        destroyed += destroy(pool, hnd_array_get(handles, HND_LOOP_WIDTH, i)) == HND_OK;
     return destroyed;
 }
 
-static void HND_LOOP(resolve)(const hnd_impl *impl, void *pool, const void *handles,
+HND_LOOP_ATTRIBUTES
+static void HND_LOOP(resolve)(const hnd_impl *given, void *pool, const void *handles,
                               uint32_t *slots, size_t n) {
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
     uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve;
     for (size_t i = 0; i < n; i++)
-        slots[i] = resolve(pool, hnd_array_get(handles, HND_WIDTH, i));
+        slots[i] = resolve(pool, hnd_array_get(handles, HND_LOOP_WIDTH, i));
 }
 
-static uint32_t HND_LOOP(sum)(const hnd_impl *impl, void *pool, const void *handles, size_t n) {
+HND_LOOP_ATTRIBUTES
+static uint32_t HND_LOOP(sum)(const hnd_impl *given, void *pool, const void *handles, size_t n) {
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
     uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve, sum = 0;
     for (size_t i = 0; i < n; i++)
-        sum += resolve(pool, hnd_array_get(handles, HND_WIDTH, i));
+        sum += resolve(pool, hnd_array_get(handles, HND_LOOP_WIDTH, i));
     return sum;
 }
 
-static hnd_handle HND_LOOP(walk)(const hnd_impl *impl, void *pool, hnd_handle handle,
+HND_LOOP_ATTRIBUTES
+static hnd_handle HND_LOOP(walk)(const hnd_impl *given, void *pool, hnd_handle handle,
                                  const void *links, const uint32_t *choices, size_t n) {
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
     uint32_t (*resolve)(const void *, hnd_handle) = impl->resolve;
     for (size_t i = 0; i < n; i++)
-        handle = hnd_array_get(links, HND_WIDTH, 2 * (size_t)resolve(pool, handle) + choices[i]);
+        handle =
+            hnd_array_get(links, HND_LOOP_WIDTH, 2 * (size_t)resolve(pool, handle) + choices[i]);
     return handle;
 }
 
-static hnd_pass HND_LOOP(replay)(const hnd_impl *impl, void *pool, const hnd_event *steps,
+HND_LOOP_ATTRIBUTES
+static hnd_pass HND_LOOP(replay)(const hnd_impl *given, void *pool, const hnd_event *steps,
                                  hnd_handle *handles, size_t n) {
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
     hnd_status status = HND_OK;
     uint64_t checksum = 0;
     uint32_t slot_sum = 0;
@@ -69,10 +88,25 @@ static hnd_pass HND_LOOP(replay)(const hnd_impl *impl, void *pool, const hnd_eve
         if (status != HND_OK)
             break;
     }
-    return (hnd_pass){status, done, checksum, slot_sum};
+    hnd_pass pass = {status, done, checksum, slot_sum};
+    return pass;
 }
 
-static const hnd_loops HND_LOOP(table) = {HND_LOOP(create), HND_LOOP(destroy), HND_LOOP(resolve),
-                                          HND_LOOP(sum),    HND_LOOP(walk),    HND_LOOP(replay)};
-#undef HND_LOOP
-#undef HND_WIDTH
+HND_LOOP_ATTRIBUTES
+static hnd_status HND_LOOP(create_at)(const hnd_impl *given, void *pool, const void *handles,
+                                      size_t n) {
+    hnd_status status = HND_OK;
+    /* A plug-in may bring its own copy of the first impl.h. */
+#if HND_ABI >= 2
+    const hnd_impl *impl = HND_LOOP_IMPL(given);
+    hnd_status (*create_at)(void *, hnd_handle) = impl->create_at;
+    for (size_t i = 0; create_at && i < n && status == HND_OK; i++)
+        status = create_at(pool, hnd_array_get(handles, HND_LOOP_WIDTH, i));
+#endif
+    return status;
+}
+
+static const hnd_loops HND_LOOP(table) = {HND_LOOP(create),   HND_LOOP(destroy), HND_LOOP(resolve),
+                                          HND_LOOP(sum),      HND_LOOP(walk),    HND_LOOP(replay),
+                                          HND_LOOP(create_at)};
+#undef HND_COPY

@@ -1,17 +1,36 @@
 #include "calls/loops.h"
 
-#define HND_LOOP(name) name##4
-#define HND_WIDTH 4
+#include <dlfcn.h>
+#include <string.h>
+
+/* A copy for each width. */
+#define HND_LOOP_IMPL(given) (given)
+#define HND_LOOP_PASTE(name, width) name##width
+#define HND_LOOP_NAME(name, width) HND_LOOP_PASTE(name, width)
+#define HND_LOOP(name) HND_LOOP_NAME(name, HND_COPY)
+#define HND_LOOP_WIDTH HND_COPY
+#define HND_LOOP_ATTRIBUTES
+#define HND_COPY 2
 #include "calls/each_call.inc"
-#define HND_LOOP(name) name##8
-#define HND_WIDTH 8
+#define HND_COPY 4
 #include "calls/each_call.inc"
-#define HND_LOOP(name) name##16
-#define HND_WIDTH 16
+#define HND_COPY 8
+#include "calls/each_call.inc"
+#define HND_COPY 16
 #include "calls/each_call.inc"
 
 const hnd_loops *hnd_single_loops(const hnd_impl *impl) {
-    return impl->handle_bytes == 4 ? &table4 : impl->handle_bytes == 8 ? &table8 : &table16;
+    static const hnd_loops *const by_width[] = {
+        [2] = &table2, [4] = &table4, [8] = &table8, [16] = &table16};
+    return by_width[impl->handle_bytes];
+}
+
+const hnd_inline_loops *hnd_inline_loops_of(const char *file) {
+    void *module = file ? dlopen(file, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    void *symbol = module ? dlsym(module, "hnd_plugin_loops") : NULL;
+    const hnd_inline_loops *(*loops)(void) = NULL;
+    memcpy((void *)&loops, (const void *)&symbol, sizeof loops);
+    return loops ? loops() : NULL;
 }
 
 static size_t batch_create(const hnd_impl *impl, void *pool, void *handles, size_t n) {
@@ -54,5 +73,5 @@ static uint32_t batch_sum(const hnd_impl *impl, void *pool, const void *handles,
     return sum;
 }
 
-const hnd_loops hnd_batch_loops = {batch_create, batch_destroy, batch_resolve,
-                                   batch_sum,    NULL,          NULL};
+const hnd_loops hnd_batch_loops = {
+    .create = batch_create, .destroy = batch_destroy, .resolve = batch_resolve, .sum = batch_sum};

@@ -34,12 +34,28 @@ typedef struct {
     /* Each step's number is a position in `handles`. */
     hnd_pass (*replay)(const hnd_impl *impl, void *pool, const hnd_event *steps,
                        hnd_handle *handles, size_t n);
+    /* Stops at the first failure, and returns it. */
+    hnd_status (*create_at)(const hnd_impl *impl, void *pool, const void *handles, size_t n);
 } hnd_loops;
+
+enum { HND_PLACEMENTS = 8 };
+
+/* What a module that was built with inline_loops.h exports. */
+typedef struct {
+    /* The same code, at different offsets in a cache line. */
+    const hnd_loops *placements[HND_PLACEMENTS];
+    /* The whole pages that hold them, and no other code of the plug-in. */
+    const char *start, *end;
+} hnd_inline_loops;
+
+/* Those of a module that is loaded, or NULL if it has none. */
+const hnd_inline_loops *hnd_inline_loops_of(const char *file);
 
 /* One call through the vtable for each operation. */
 const hnd_loops *hnd_single_loops(const hnd_impl *impl);
 
-/* The implementation's batch calls, or its single calls where it has none. No walk or replay. */
+/* The implementation's batch calls, or its single calls where it has none. It has only the first
+ * four loops. */
 extern const hnd_loops hnd_batch_loops;
 
 /* How many of `total` items, from `done` on, go in the next batch. */

@@ -2,9 +2,12 @@
 
 #include <stdlib.h>
 
-const char *const hnd_mode_names[] = {"single", "batch", NULL};
+const char *const hnd_mode_names[] = {"single", "batch", "inline", NULL};
+const char *const hnd_call_names[] = {"create", "destroy", "resolve", "create_at", NULL};
 
 static const hnd_loops *loops(const hnd_subject *subject, hnd_mode mode) {
+    if (mode == HND_MODE_INLINE && subject->inlined)
+        return subject->inlined->placements[subject->placement];
     return mode == HND_MODE_BATCH ? &hnd_batch_loops : hnd_single_loops(subject->impl);
 }
 
@@ -20,8 +23,15 @@ bool hnd_subject_wrong(hnd_subject *subject, const char *reason) {
     return hnd_subject_skip(subject, reason);
 }
 
-bool hnd_subject_batches(const hnd_subject *subject, unsigned calls) {
+bool hnd_subject_rejects_dead(const hnd_subject *subject, uint64_t reissues) {
+    return subject->impl->stale_horizon > reissues ||
+           subject->impl->create_horizon > subject->creates;
+}
+
+bool hnd_subject_has_mode(const hnd_subject *subject, hnd_mode mode, unsigned calls) {
     const hnd_impl *impl = subject->impl;
+    if (mode != HND_MODE_BATCH)
+        return mode == HND_MODE_SINGLE || subject->inlined;
     return (!(calls & HND_CALLS_CREATE) || impl->create_many) &&
            (!(calls & HND_CALLS_DESTROY) || impl->destroy_many) &&
            (!(calls & HND_CALLS_RESOLVE) || impl->resolve_many);
@@ -41,13 +51,16 @@ uint32_t hnd_choose_capacity(const hnd_impl *impl, uint32_t wanted, bool reserve
     if (impl->only_capacity)
         return impl->only_capacity;
     if (!reserve && !(impl->promises & HND_FIXED_CAPACITY))
-        return 0;
+        wanted = 0;
+    if (wanted < impl->min_capacity)
+        return impl->min_capacity;
     return impl->max_slots && wanted > impl->max_slots ? impl->max_slots : wanted;
 }
 
 bool hnd_subject_open_exactly(hnd_subject *subject, uint32_t capacity, uint64_t generation_limit) {
     /* Handles never meet another pool here, so one owner serves them all. */
     hnd_config config = {subject->allocator, capacity, 1, generation_limit};
+    subject->creates = 0;
     subject->is_open = subject->impl->open(&config, &subject->pool) == HND_OK;
     return subject->is_open || hnd_subject_skip(subject, "it could not open a pool of this size");
 }
@@ -71,8 +84,19 @@ void hnd_subject_release(hnd_subject *subject) {
 }
 
 bool hnd_subject_create(hnd_subject *subject, hnd_mode mode, void *handles, size_t n) {
+    subject->creates += n;
     return loops(subject, mode)->create(subject->impl, subject->pool, handles, n) == n ||
            hnd_subject_skip(subject, "it ran out of slots or memory");
+}
+
+bool hnd_subject_create_at(hnd_subject *subject, hnd_mode mode, const void *handles, size_t n) {
+    /* The pool that issued them may have made any number. */
+    subject->creates = UINT64_MAX / 2;
+    hnd_status status = loops(subject, mode)->create_at(subject->impl, subject->pool, handles, n);
+    if (status == HND_NO_MEMORY)
+        return hnd_subject_skip(subject, "it ran out of slots or memory");
+    return status == HND_OK ||
+           hnd_subject_wrong(subject, "create_at refused a handle of a saved pool");
 }
 
 bool hnd_subject_destroy(hnd_subject *subject, hnd_mode mode, const void *handles, size_t n) {
@@ -97,6 +121,7 @@ hnd_handle hnd_subject_walk(const hnd_subject *subject, hnd_mode mode, hnd_handl
 
 hnd_pass hnd_subject_replay(hnd_subject *subject, hnd_mode mode, const hnd_replay *replay,
                             hnd_handle *handles) {
+    subject->creates += replay->count;
     hnd_pass pass =
         loops(subject, mode)
             ->replay(subject->impl, subject->pool, replay->steps, handles, replay->count);
@@ -134,9 +159,7 @@ bool hnd_subject_destroy_at(hnd_subject *subject, const uint32_t *positions, siz
     return true;
 }
 
-bool hnd_subject_replace(hnd_subject *subject, const uint32_t *positions, size_t n, void *dead) {
-    if (!hnd_subject_destroy_at(subject, positions, n, dead))
-        return false;
+bool hnd_subject_create_for(hnd_subject *subject, const uint32_t *positions, size_t n) {
     hnd_handle batch[HND_BATCH];
     for (size_t at = 0; at < n; at += HND_BATCH) {
         if (!hnd_subject_create(subject, HND_MODE_BATCH, batch, hnd_next_batch(at, n)))
@@ -144,4 +167,9 @@ bool hnd_subject_replace(hnd_subject *subject, const uint32_t *positions, size_t
         hnd_subject_scatter(subject, positions + at, batch, hnd_next_batch(at, n));
     }
     return true;
+}
+
+bool hnd_subject_replace(hnd_subject *subject, const uint32_t *positions, size_t n, void *dead) {
+    return hnd_subject_destroy_at(subject, positions, n, dead) &&
+           hnd_subject_create_for(subject, positions, n);
 }

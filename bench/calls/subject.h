@@ -6,10 +6,17 @@
 #include "calls/loops.h"
 #include "trace/replay.h"
 
-typedef enum { HND_MODE_SINGLE, HND_MODE_BATCH, HND_MODE_COUNT } hnd_mode;
+typedef enum { HND_MODE_SINGLE, HND_MODE_BATCH, HND_MODE_INLINE, HND_MODE_COUNT } hnd_mode;
 extern const char *const hnd_mode_names[HND_MODE_COUNT + 1];
 
-enum { HND_CALLS_CREATE = 1, HND_CALLS_DESTROY = 2, HND_CALLS_RESOLVE = 4 };
+enum {
+    HND_CALLS_CREATE = 1,
+    HND_CALLS_DESTROY = 2,
+    HND_CALLS_RESOLVE = 4,
+    HND_CALLS_CREATE_AT = 8
+};
+/* By bit, then NULL. */
+extern const char *const hnd_call_names[];
 
 /* The name is a metric of scripts/handlebench/runs/metrics.py. */
 typedef struct {
@@ -20,8 +27,16 @@ typedef struct {
 typedef struct {
     const hnd_impl *impl;
     hnd_allocator allocator;
+    /* NULL if its module has none. */
+    const hnd_inline_loops *inlined;
+    /* Which of them inline mode uses now. */
+    uint32_t placement;
 
     void *pool;
+    /* No fewer than the objects that the pool has ever made. */
+    uint64_t creates;
+    /* Answers that were checked off the clock. */
+    uint64_t verified;
     /* The live handles, at native width. An object's index here is its position. */
     void *handles;
     /* An aged pool's most recently destroyed handles. */
@@ -47,14 +62,18 @@ typedef struct {
 bool hnd_subject_skip(hnd_subject *subject, const char *reason);
 bool hnd_subject_wrong(hnd_subject *subject, const char *reason);
 
-/* Whether it has batch forms of all these HND_CALLS_. */
-bool hnd_subject_batches(const hnd_subject *subject, unsigned calls);
+/* Whether it has all these HND_CALLS_ in this mode. */
+bool hnd_subject_has_mode(const hnd_subject *subject, hnd_mode mode, unsigned calls);
+
+/* Whether it promises that its pool's dead handles miss, after this many reissues of their slots.
+ */
+bool hnd_subject_rejects_dead(const hnd_subject *subject, uint64_t reissues);
 
 /* Whether its declared limits allow `live` objects; if not, it is skipped. */
 bool hnd_subject_fits(hnd_subject *subject, uint32_t live);
 
-/* The capacity to open a pool with, given the one that is wanted: 0 for a growing pool, unless
-   `reserve`; otherwise the nearest that its declaration allows. */
+/* The capacity to open a pool with, given the one that is wanted: the nearest that its declaration
+   allows. Without `reserve`, a growing pool gets the smallest. */
 uint32_t hnd_choose_capacity(const hnd_impl *impl, uint32_t wanted, bool reserve);
 
 /* False, and skipped, if open fails. */
@@ -69,8 +88,8 @@ static inline void *hnd_subject_at(const hnd_subject *subject, const void *array
     return (char *)array + index * subject->impl->handle_bytes;
 }
 
-/* These take any n, and pass at most HND_BATCH handles to a batch call. Batch mode falls back to
-   single calls where there is no batch call, which suits set-up. */
+/* These take any n, and pass at most HND_BATCH handles to a batch call. A mode that the subject
+   does not have falls back to single calls, which suits set-up. */
 bool hnd_subject_create(hnd_subject *subject, hnd_mode mode, void *handles, size_t n);
 bool hnd_subject_destroy(hnd_subject *subject, hnd_mode mode, const void *handles, size_t n);
 /* Returns the wrapping sum of the slots. */
@@ -79,7 +98,8 @@ uint32_t hnd_subject_sum(const hnd_subject *subject, hnd_mode mode, const void *
 void hnd_subject_resolve(const hnd_subject *subject, hnd_mode mode, const void *handles,
                          uint32_t *slots, size_t n);
 
-/* See hnd_loops. Neither has a batch mode. */
+/* See hnd_loops. These three have no batch mode. */
+bool hnd_subject_create_at(hnd_subject *subject, hnd_mode mode, const void *handles, size_t n);
 hnd_handle hnd_subject_walk(const hnd_subject *subject, hnd_mode mode, hnd_handle handle,
                             const uint32_t *choices, size_t n);
 hnd_pass hnd_subject_replay(hnd_subject *subject, hnd_mode mode, const hnd_replay *replay,
@@ -105,7 +125,9 @@ void hnd_subject_scatter(hnd_subject *subject, const uint32_t *positions, const 
 
 /* Set-up: destroys the objects at these positions; `dead`, unless NULL, receives their handles. */
 bool hnd_subject_destroy_at(hnd_subject *subject, const uint32_t *positions, size_t n, void *dead);
-/* The same, and then creates an object for each position. */
+/* Set-up: creates an object for each position. */
+bool hnd_subject_create_for(hnd_subject *subject, const uint32_t *positions, size_t n);
+/* Both of those. */
 bool hnd_subject_replace(hnd_subject *subject, const uint32_t *positions, size_t n, void *dead);
 
 #endif

@@ -1,4 +1,5 @@
-/* This machine's data caches, from hwloc: sysconf is wrong on some virtual machines. */
+/* This machine's fast cores and their data caches, from hwloc: sysconf is wrong on some virtual
+ * machines. */
 #ifndef HND_BENCH_CACHES_H
 #define HND_BENCH_CACHES_H
 
@@ -15,7 +16,10 @@ typedef struct {
     uint32_t line;
 } hnd_cache;
 
-/* Those of the first core that this process may use, nearest first. Returns how many. */
+/* Those of the first of the fast CPUs, nearest first. Returns how many. */
 size_t hnd_find_caches(hnd_cache caches[HND_MAX_CACHE_LEVELS]);
+
+/* The CPUs that this process may use, of the fastest kind of core among them. Returns how many. */
+size_t hnd_find_fast_cpus(uint32_t *cpus, size_t room);
 
 #endif

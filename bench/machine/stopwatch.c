@@ -4,7 +4,9 @@
 
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef HND_HAVE_CALLGRIND
@@ -17,7 +19,30 @@
 #define CALLGRIND_DUMP_STATS_AT(name) (void)(name)
 #endif
 
+/* Reading the accounts takes system calls, which would disturb the next interval. So it is done
+   only after an interval that is long enough to hold a preemption, or when they are out of date. */
+enum { LONG_INTERVAL_NS = 50000, OUT_OF_DATE_NS = 500000 };
+
+/* The time since the last reading in which the thread did not run. It is 0 if the thread went to
+   sleep, because a sleep is the pool's own pause. */
+static uint64_t read_accounts(hnd_stopwatch *watch) {
+    struct rusage usage = {0};
+    struct timespec cpu = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    uint64_t now = hnd_now_ns(),
+             cpu_time = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
+    uint64_t passed = now - watch->read_at, ran = cpu_time - watch->cpu_time;
+    bool slept = (uint64_t)usage.ru_nvcsw != watch->sleeps;
+    watch->read_at = now;
+    watch->cpu_time = cpu_time;
+    watch->sleeps = (uint64_t)usage.ru_nvcsw;
+    return slept || ran > passed ? 0 : passed - ran;
+}
+
 void hnd_stopwatch_start(hnd_stopwatch *watch) {
+    if (hnd_now_ns() - watch->read_at > OUT_OF_DATE_NS)
+        read_accounts(watch);
     if (watch->counting)
         ioctl(watch->counters[0], PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
     watch->started = hnd_now_ns();
@@ -30,9 +55,12 @@ void hnd_stopwatch_stop(hnd_stopwatch *watch) {
     if (watch->simulating) {
         CALLGRIND_TOGGLE_COLLECT;
     }
-    watch->nanoseconds += hnd_now_ns() - watch->started;
+    uint64_t interval = hnd_now_ns() - watch->started;
     if (watch->counting)
         ioctl(watch->counters[0], PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP);
+    uint64_t waited = interval > LONG_INTERVAL_NS ? read_accounts(watch) : 0;
+    watch->nanoseconds += interval;
+    watch->preempted += waited < interval ? waited : interval;
 }
 
 bool hnd_stopwatch_count(hnd_stopwatch *watch, bool hardware) {

@@ -10,7 +10,11 @@ enum { HND_INSTRUCTIONS, HND_CACHE_MISSES, HND_COUNTER_COUNT };
 /* Start from zero. */
 typedef struct {
     uint64_t nanoseconds;
+    /* Of those, about how many the thread spent waiting for a processor that others were using. */
+    uint64_t preempted;
     uint64_t started;
+    /* The thread's accounts when they were last read. */
+    uint64_t read_at, cpu_time, sleeps;
     /* Running under callgrind, which is to count the measured parts alone. */
     bool simulating;
     bool counting;

@@ -10,6 +10,7 @@ void hnd_shim_add(const char *name, hnd_slice_runner run, void *context, size_t 
             const hnd_sample sample = run(context, index);
             state.SetIterationTime(static_cast<double>(sample.nanoseconds) * 1e-9);
             state.counters["operations"] = static_cast<double>(sample.operations);
+            state.counters["preempted_ns"] = static_cast<double>(sample.preempted_nanoseconds);
         }
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
@@ -18,6 +19,7 @@ void hnd_shim_add(const char *name, hnd_slice_runner run, void *context, size_t 
 
 bool hnd_shim_run(const char *json_path) {
     // The order of the slices matters, so BENCHMARK_* environment variables must not change it.
+    // Version 1.6 has no warm-up, and ignores that flag.
     char program[] = "hnd-bench";
     char in_order[] = "--benchmark_enable_random_interleaving=false";
     char no_warm_up[] = "--benchmark_min_warmup_time=0";

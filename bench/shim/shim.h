@@ -15,6 +15,7 @@ extern "C" {
 typedef struct {
     uint64_t nanoseconds;
     uint64_t operations;
+    uint64_t preempted_nanoseconds;
 } hnd_sample;
 
 typedef hnd_sample (*hnd_slice_runner)(void *context, size_t index);

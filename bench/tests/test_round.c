@@ -21,14 +21,15 @@ static uint32_t suspect;
 static hnd_round begin_round(hnd_subject *subjects, uint32_t count, uint32_t size, uint64_t seed) {
     for (uint32_t i = 0; i < count; i++)
         subjects[i].allocator = hnd_system_allocator();
-    hnd_round round = {
-        .subjects = subjects,
-        .subject_count = count,
-        .seed = seed,
-        .slices = 1,
-        .suspect = &suspect,
-        .stage = {.size = size,
-                  .frame = {HND_BY_SIZE, HND_BY_SIZE, HND_USUAL_PAYLOAD, HND_LIFETIME_UNIFORM}}};
+    hnd_round round = {.subjects = subjects,
+                       .subject_count = count,
+                       .seed = seed,
+                       .slices = 1,
+                       .suspect = &suspect,
+                       .stage = {.size = size,
+                                 .frame = {.spawns = HND_BY_SIZE,
+                                           .lookups = HND_BY_SIZE,
+                                           .payload = HND_USUAL_PAYLOAD}}};
     hnd_round_begin(&round);
     return round;
 }

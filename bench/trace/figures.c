@@ -96,10 +96,10 @@ json_t *hnd_trace_figures(const hnd_trace *trace) {
                               FIELD(replay, added_destroys));
     hnd_replay_free(&replay);
     hnd_trace_skipped skips = trace->skipped;
-    json_t *skipped =
-        json_pack("{sI sI sI sI sI sI}", FIELD(skips, failed_calls), FIELD(skips, null_frees),
-                  FIELD(skips, unknown_destroys), FIELD(skips, unknown_resolves),
-                  FIELD(skips, filtered_blocks), FIELD(skips, other_lines));
+    json_t *skipped = json_pack("{sI sI sI sI sI sI sI}", FIELD(skips, failed_calls),
+                                FIELD(skips, null_frees), FIELD(skips, unknown_destroys),
+                                FIELD(skips, unknown_resolves), FIELD(skips, filtered_blocks),
+                                FIELD(skips, other_lines), FIELD(skips, unread_calls));
     json_t *warnings = json_array();
     for (size_t i = 0; i < trace->warning_count; i++)
         json_array_append_new(warnings, hnd_json_text(trace->warnings[i]));

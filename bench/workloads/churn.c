@@ -37,11 +37,22 @@ static bool churn_queries(hnd_stage *stage, hnd_subject *subject, hnd_mode mode,
     return true;
 }
 
+/* A burst's victims are distinct, so no slot is reissued twice in it. */
+static void audit_burst(hnd_stage *stage, hnd_subject *subject, const uint32_t *positions,
+                        size_t n) {
+    void *victims = hnd_subject_at(subject, stage->queries, n);
+    hnd_subject_gather(subject, positions, victims, n);
+    hnd_audit_dead(subject, victims, n, 1);
+    hnd_audit_live(subject, stage->queries, n);
+}
+
 static void time_burst(hnd_stage *stage, hnd_subject *subject, hnd_mode mode,
-                       const uint32_t *positions, size_t n) {
+                       const uint32_t *positions, size_t n, bool last) {
     hnd_stopwatch_start(&stage->watch);
     churn_queries(stage, subject, mode, n);
     hnd_stopwatch_stop(&stage->watch);
+    if (last && stage->first_slice)
+        audit_burst(stage, subject, positions, n);
     hnd_subject_scatter(subject, positions, stage->queries, n);
 }
 
@@ -54,10 +65,8 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
         const uint32_t *positions = stage->stream + lead_in + done;
         hnd_subject_gather(subject, positions, stage->queries, burst);
         hnd_warm_pool(stage, subject);
-        time_burst(stage, subject, mode, positions, burst);
+        time_burst(stage, subject, mode, positions, burst, done + 2 * burst > HND_SLICE);
     }
-    if (stage->first_slice)
-        hnd_verify_new_handles(stage, subject, stage->queries, burst);
     return done;
 }
 
@@ -69,13 +78,13 @@ static void plan_cold(hnd_stage *stage) {
 static uint64_t run_cold(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     size_t n = hnd_next_batch(0, burst_length(stage));
     hnd_subject_gather(subject, stage->stream, stage->queries, n);
-    time_burst(stage, subject, mode, stage->stream, n);
+    time_burst(stage, subject, mode, stage->stream, n, true);
     return n;
 }
 
 #define CHURNS_AGED_POOL                                                                      \
     .calls = HND_CALLS_CREATE | HND_CALLS_DESTROY, .shares_pool = true, .changes_pool = true, \
-    .prepare = hnd_need_aged_pool
+    .prepare = hnd_need_aged_pool, .finish = hnd_audit_pool
 
 const hnd_workload hnd_churn = {
     .name = "churn",

@@ -24,6 +24,10 @@ static void plan_destroy(hnd_stage *stage) {
     hnd_stage_shuffle(stage);
 }
 
+static bool audits(const hnd_stage *stage) {
+    return stage->first_slice && !stage->audited_before;
+}
+
 static bool fill(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     return hnd_subject_open(subject, stage->size, false) &&
            hnd_subject_create(subject, mode, stage->script, stage->size);
@@ -39,24 +43,28 @@ static uint64_t run_create(hnd_stage *stage, hnd_subject *subject, hnd_mode mode
         hnd_stopwatch_start(&stage->watch);
         fill(stage, subject, mode);
         hnd_stopwatch_stop(&stage->watch);
-        if (stage->first_slice && done == 0)
-            hnd_verify_new_handles(stage, subject, stage->script, stage->size);
+        if (audits(stage) && done == 0)
+            hnd_audit_live(subject, stage->script, stage->size);
         hnd_subject_close_pool(subject);
     }
     return done;
 }
 
 static void drain(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, const uint32_t *order,
-                  hnd_stopwatch *watch) {
+                  hnd_stopwatch *watch, bool audit) {
     if (fill(stage, subject, HND_MODE_BATCH)) {
         hnd_subject filled = *subject;
         filled.handles = stage->script;
         void *dying = hnd_subject_at(subject, stage->script, stage->size);
         hnd_subject_gather(&filled, order, dying, stage->size);
+        if (audit)
+            hnd_audit_live(subject, dying, stage->size);
         hnd_warm_pool(stage, &filled);
         hnd_stopwatch_start(watch);
         hnd_subject_destroy(subject, mode, dying, stage->size);
         hnd_stopwatch_stop(watch);
+        if (audit)
+            hnd_audit_dead(subject, dying, stage->size, 0);
     }
     hnd_subject_close_pool(subject);
 }
@@ -64,10 +72,11 @@ static void drain(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, const u
 static uint64_t run_destroy(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     bool small = stage->size < HND_SLICE;
     if (small)
-        drain(stage, subject, mode, stage->shuffled, &(hnd_stopwatch){0});
+        drain(stage, subject, mode, stage->shuffled, &(hnd_stopwatch){0}, false);
     uint64_t done = 0;
     for (; done < HND_SLICE && !subject->stopped; done += stage->size)
-        drain(stage, subject, mode, small ? stage->stream + done : stage->shuffled, &stage->watch);
+        drain(stage, subject, mode, small ? stage->stream + done : stage->shuffled, &stage->watch,
+              audits(stage) && done == 0);
     return done;
 }
 

@@ -157,11 +157,17 @@ static bool play_frame(playback *play) {
     return going;
 }
 
-/* Fills to the peak, thins to the size, then spawns the size once over in the frame's pattern. */
+/* Fills to the peak, thins to the size, then spawns the size once over in the frame's pattern.
+   A scenario has no such peak, and says how many spawns there are. */
 static bool age(const hnd_stage *stage, hnd_subject *subject) {
     const hnd_frame_script *script = stage->script;
-    uint32_t size = stage->size, peak = size + size / 4, width = subject->impl->handle_bytes;
-    if (!hnd_subject_open(subject, peak, false))
+    const hnd_frame_shape *shape = &stage->frame;
+    uint32_t size = stage->size, width = subject->impl->handle_bytes;
+    uint32_t peak = shape->capacity ? size : size + size / 4;
+    uint32_t wanted = shape->capacity > peak ? shape->capacity : peak;
+    if (!hnd_subject_fits(subject, peak) ||
+        !hnd_subject_open_exactly(
+            subject, hnd_choose_capacity(subject->impl, wanted, shape->capacity != 0), 0))
         return false;
     subject->handles = hnd_table(peak, width);
     bool going = hnd_subject_create(subject, HND_MODE_BATCH, subject->handles, peak);
@@ -174,12 +180,14 @@ static bool age(const hnd_stage *stage, hnd_subject *subject) {
             going = hnd_subject_destroy(subject, HND_MODE_SINGLE, handle, 1);
     }
 
+    bool singly = shape->capacity && shape->lifetime == HND_LIFETIME_AT_ONCE;
     hnd_lifetimes lifetimes =
-        hnd_lifetimes_begin(stage->frame.lifetime, size, stage->frame.spawns, script->ageing_seed);
-    for (uint32_t spawned = 0; going && stage->frame.spawns && spawned < size;) {
+        hnd_lifetimes_begin(shape->lifetime, size, singly ? 1 : shape->spawns, script->ageing_seed);
+    uint32_t spawns = !shape->spawns ? 0 : shape->capacity ? shape->age : size;
+    for (uint32_t spawned = 0; going && spawned < spawns;) {
         const uint32_t *dying = NULL;
         uint32_t count = hnd_lifetimes_next(&lifetimes, &dying);
-        going = hnd_subject_replace(subject, dying, count, NULL);
+        going = hnd_stage_replace(stage, subject, dying, count, NULL);
         spawned += count;
     }
     hnd_lifetimes_end(&lifetimes);
@@ -188,7 +196,9 @@ static bool age(const hnd_stage *stage, hnd_subject *subject) {
 
 static void prepare(hnd_stage *stage, hnd_subject *subject) {
     const hnd_frame_script *script = stage->script;
-    if (!age(stage, subject))
+    if (age(stage, subject))
+        hnd_audit_pool(stage, subject);
+    if (subject->stopped)
         return;
     /* Only the pages that are written take memory. */
     subject->bodies = calloc((size_t)hnd_stage_slot_limit(stage) + LINE, stride_of(stage));
@@ -274,4 +284,5 @@ const hnd_workload hnd_frame = {
     .prepare = prepare,
     .plan = hnd_frame_script_plan,
     .run = run,
+    .finish = hnd_audit_pool,
 };

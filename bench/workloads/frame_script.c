@@ -19,7 +19,8 @@ void hnd_frame_script_begin(hnd_stage *stage) {
     if (shape->spawns > stage->size || shape->spawns + shape->lookups == 0)
         hnd_die(HND_EXIT_BAD_INPUT,
                 "a frame needs something to do, and no more spawns than objects");
-    stage->extra_operations = ((uint64_t)shape->lookups + shape->spawns) * 2 * HND_BURST_PERIOD;
+    stage->extra_operations = ((uint64_t)shape->lookups + shape->spawns) * 2 * HND_BURST_PERIOD +
+                              shape->age + shape->capacity;
     hnd_frame_script *script = stage->script = hnd_table(1, sizeof *script);
     script->lifetimes =
         hnd_lifetimes_begin(shape->lifetime, stage->size, shape->spawns, hnd_random(&stage->prng));

@@ -50,6 +50,8 @@ static uint64_t time_lists(hnd_stage *stage, hnd_subject *subject, hnd_mode mode
     if (stage->first_slice &&
         sum != repeats * hnd_subject_sum(subject, HND_MODE_BATCH, subject->handles, live))
         hnd_subject_wrong(subject, "it listed other handles than the live ones");
+    if (stage->first_slice && !stage->audited_before)
+        hnd_audit_live(subject, stage->script, live);
     stage->checksum = live;
     return (uint64_t)repeats * live;
 }

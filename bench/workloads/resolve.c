@@ -47,10 +47,11 @@ static void plan_cold(hnd_stage *stage) {
 }
 
 static void prepare_stale(hnd_stage *stage, hnd_subject *subject) {
-    if (subject->impl->stale_horizon <= HND_DEAD_REISSUES && !subject->is_floor)
-        hnd_subject_skip(subject, "it does not promise to reject these dead handles");
-    else
+    if (subject->is_floor || hnd_subject_rejects_dead(subject, HND_DEAD_REISSUES) ||
+        subject->impl->create_horizon)
         hnd_need_aged_pool(stage, subject);
+    if (!subject->is_floor && !hnd_subject_rejects_dead(subject, HND_DEAD_REISSUES))
+        hnd_subject_skip(subject, "it does not promise to reject these dead handles");
 }
 
 static void gather_queries(hnd_stage *stage, const hnd_subject *subject, size_t n) {
@@ -77,6 +78,7 @@ static void verify(hnd_stage *stage, hnd_subject *subject, size_t first, size_t 
         stage->checksum += slot == HND_NO_SLOT ? 0 : stage->stream[i];
         sum -= slot;
     }
+    subject->verified += n;
     if (sum != 0)
         hnd_subject_wrong(subject, "the timed and the untimed pass found different slots");
 }

@@ -81,11 +81,12 @@ void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject) {
             /* Later turns overwrite earlier ones, which leaves the last few. */
             size_t dead_index = i % HND_DEAD_REISSUES * turn + at;
             void *dead = subject->dead ? hnd_subject_at(subject, subject->dead, dead_index) : NULL;
-            going = hnd_subject_replace(subject, stage->aged + i * turn + at,
-                                        hnd_next_batch(at, turn), dead);
+            going = hnd_stage_replace(stage, subject, stage->aged + i * turn + at,
+                                      hnd_next_batch(at, turn), dead);
         }
     }
-    if (!going)
+    hnd_audit_pool(stage, subject);
+    if (subject->stopped)
         hnd_subject_release(subject);
 }
 
@@ -114,25 +115,20 @@ void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject) {
 }
 
 uint32_t hnd_stage_slot_limit(const hnd_stage *stage) {
-    return 3 * stage->size + (1u << 21);
+    uint64_t limit =
+        3 * (uint64_t)stage->size + (1u << 21) + stage->frame.capacity + stage->frame.age;
+    return limit < HND_NO_SLOT ? (uint32_t)limit : HND_NO_SLOT;
 }
 
-void hnd_verify_new_handles(hnd_stage *stage, hnd_subject *subject, const void *handles, size_t n) {
-    uint32_t limit = hnd_stage_slot_limit(stage);
-    uint8_t *taken = hnd_calloc_or_die(limit / 8 + 1, 1);
-    stage->checksum = 0;
-    for (size_t i = 0; i < n && !subject->stopped; i++) {
-        hnd_handle handle = hnd_array_get(handles, subject->impl->handle_bytes, i);
-        uint32_t slot = hnd_subject_resolve_one(subject, handle);
-        if (slot == HND_NO_SLOT)
-            hnd_subject_wrong(subject, "a live handle did not resolve");
-        else if (slot < limit && taken[slot / 8] >> slot % 8 & 1)
-            hnd_subject_wrong(subject, "two live handles had the same slot");
-        else if (slot < limit)
-            taken[slot / 8] |= (uint8_t)(1 << slot % 8);
-        stage->checksum += slot != HND_NO_SLOT;
-    }
-    free(taken);
+void hnd_audit_pool(hnd_stage *stage, hnd_subject *subject) {
+    if (!stage->audited_before)
+        hnd_audit_live(subject, subject->handles, stage->size);
+}
+
+bool hnd_stage_replace(const hnd_stage *stage, hnd_subject *subject, const uint32_t *positions,
+                       size_t n, void *dead) {
+    return (stage->audited_before ? hnd_subject_replace : hnd_audit_replace)(subject, positions, n,
+                                                                             dead);
 }
 
 bool hnd_resolve_bodies(const hnd_stage *stage, hnd_subject *subject, hnd_mode mode,

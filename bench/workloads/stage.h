@@ -2,7 +2,7 @@
 #ifndef HND_BENCH_STAGE_H
 #define HND_BENCH_STAGE_H
 
-#include "calls/subject.h"
+#include "calls/audit.h"
 #include "machine/stopwatch.h"
 #include "workloads/lifetimes.h"
 
@@ -16,12 +16,14 @@ enum {
        a warming pass is made twice, and meets the slots in random order. */
     HND_WARMING_PASSES = 2,
     HND_MAX_SIZE = 1 << 30,
+    HND_MAX_THREADS = 256,
     /* What the stage's own tables take for each object. */
     HND_STAGE_BYTES = 3 * sizeof(uint32_t)
 };
 
 enum {
     HND_MAX_A_FRAME = 1 << 24,
+    HND_MAX_AGE = 1 << 28,
     HND_MIN_PAYLOAD = 24,
     HND_USUAL_PAYLOAD = 64,
     HND_MAX_PAYLOAD = 1 << 16
@@ -34,6 +36,10 @@ typedef struct {
     uint32_t lookups;
     uint32_t payload;
     hnd_lifetime lifetime;
+    /* Unless `capacity` is 0, the pool lives as in a scenario: it is opened with that capacity,
+       filled to the size, and has had `age` spawns before it is timed. */
+    uint32_t capacity;
+    uint32_t age;
 } hnd_frame_shape;
 
 typedef struct {
@@ -44,6 +50,11 @@ typedef struct {
     hnd_replay trace;
     uint64_t last_level_bytes;
     bool wants_dead_handles;
+    /* Leaves out the audits of whole pools, which an earlier round at this size has made. */
+    bool audited_before;
+    /* For threaded workloads: how many threads, and the cores that they may be pinned to. */
+    uint32_t threads;
+    uint32_t cpus[HND_MAX_THREADS], cpu_count;
     hnd_stopwatch watch;
 
     /* Every position once, in random order. hnd_stage_shuffle draws a new one. */
@@ -94,8 +105,12 @@ void hnd_empty_caches(const hnd_stage *stage);
 /* Brings back into the caches as much of the pool as fits, after the others have had their turn. */
 void hnd_warm_pool(const hnd_stage *stage, const hnd_subject *subject);
 
-/* The untimed pass after creates: each of these handles has a slot, and no two the same. */
-void hnd_verify_new_handles(hnd_stage *stage, hnd_subject *subject, const void *handles, size_t n);
+/* Unless audited_before: hnd_audit_live on the first `size` of the subject's handles. */
+void hnd_audit_pool(hnd_stage *stage, hnd_subject *subject);
+
+/* hnd_audit_replace, or when audited_before just hnd_subject_replace. */
+bool hnd_stage_replace(const hnd_stage *stage, hnd_subject *subject, const uint32_t *positions,
+                       size_t n, void *dead);
 
 /* Bodies are indexed by slot, so slots from here on are too spread out. */
 uint32_t hnd_stage_slot_limit(const hnd_stage *stage);

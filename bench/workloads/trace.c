@@ -13,6 +13,9 @@ static void prepare(hnd_stage *stage, hnd_subject *subject) {
 
 static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     uint64_t done = 0;
+    if (stage->first_slice && !stage->audited_before &&
+        !hnd_audit_replay(subject, mode, &stage->trace))
+        return 0;
     stage->checksum = hnd_subject_replay(subject, mode, &stage->trace, stage->script).checksum;
     hnd_stopwatch_start(&stage->watch);
     while (done < HND_SLICE && !subject->stopped)

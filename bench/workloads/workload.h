@@ -4,8 +4,17 @@
 
 #include "workloads/stage.h"
 
-/* The runs that have it. A cold workload starts each slice with empty caches. */
-typedef enum { HND_GROUP_DEFAULT, HND_GROUP_COLD, HND_GROUP_TRACE } hnd_workload_group;
+/* Which runs have it. */
+typedef enum {
+    HND_GROUP_DEFAULT,
+    /* Only when asked for. Each slice starts with empty caches. */
+    HND_GROUP_COLD,
+    /* Only when asked for. */
+    HND_GROUP_EXTRA,
+    /* Only in a stage with threads. */
+    HND_GROUP_THREADED,
+    HND_GROUP_TRACE
+} hnd_workload_group;
 
 /* Any call may stop a subject, with hnd_subject_skip or hnd_subject_wrong. */
 typedef struct {
@@ -14,19 +23,20 @@ typedef struct {
     hnd_workload_group group;
     /* The HND_CALLS_ that it makes on the clock. */
     unsigned calls;
-    /* Each call depends on the one before, so there is no batch mode. */
+    /* It has no batch mode. */
     bool unbatched;
     bool needs_dead_handles;
     /* It runs on the aged pools, which stay open between such workloads. */
     bool shares_pool;
-    /* Slices change the pool, so a subject without batch calls runs those slices untimed. */
+    /* Slices change the pool, so a subject that lacks a mode runs those slices untimed. */
     bool changes_pool;
     /* A slice handles every object, so large sizes get one slice a round. */
     bool whole_pool;
-    /* For each object, beyond the stage's: bytes for all, and handles and bodies for a subject. */
+    /* What it takes beyond the stage's own tables. For each object: bytes that all subjects share,
+       and handles and bodies for each subject. And copies of one subject's pool, at any moment. */
     struct {
         int shared_bytes;
-        double handles, bodies;
+        double handles, bodies, pools;
     } memory;
 
     /* Optional: makes and releases stage->script. Without `end`, it is given to free. */
@@ -38,6 +48,8 @@ typedef struct {
     void (*plan)(hnd_stage *stage);
     /* Runs that slice, using stage->watch. Returns how many operations were on the clock. */
     uint64_t (*run)(hnd_stage *stage, hnd_subject *subject, hnd_mode mode);
+    /* Optional: for each subject, after its last slice and outside the clock. */
+    void (*finish)(hnd_stage *stage, hnd_subject *subject);
 } hnd_workload;
 
 #endif

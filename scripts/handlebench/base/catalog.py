@@ -12,10 +12,12 @@ class Workload(NamedTuple):
 
     summary: str
     group: str
+    calls: list[str]
     batches: bool
     shared_bytes: int
     handles: float
     bodies: float
+    pools: float
 
 
 @functools.cache

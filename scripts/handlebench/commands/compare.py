@@ -14,7 +14,7 @@ from handlebench import measuring, report
 from handlebench.base import catalog, files, options, paths, terminal
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding, MissingTool
 from handlebench.loads import scenario, traces
-from handlebench.measuring import machine, plans
+from handlebench.measuring import contenders, machine, plans, threads
 from handlebench.measuring.session import Session
 from handlebench.plugins import implementations, peers
 from handlebench.plugins.implementations import Implementation
@@ -24,12 +24,11 @@ from handlebench.runs.results import Plan, Stage
 SUMMARY = "Check the implementations, measure them, and write a report."
 EXAMPLE = "handlebench compare --impl mine.c --impl bitmap --workload churn --size 64K"
 
-_DEFAULT_IMPLS = ["ids", "generational", "bitmap", "packed-simd"]
+_DEFAULT_IMPLS = ["ids", "ids-ring", "generational", "bitmap", "packed-simd"]
 _DEFAULT_BASELINE = "generational"
-_MODES = ["single", "batch"]
 _FRAME_OPTIONS = ("spawns", "lookups", "payload", "lifetime")
 # Seconds, after which unclear cells get no more rounds. Each leaves time to draw the report.
-_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 205, 60, 50 * 60
+_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 150, 60, 50 * 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,11 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     repeats("--workload", metavar="NAME", help=f"one of {workloads}; repeats")
     size = options.whole(1, catalog.limit("max_size"))
     repeats("--size", type=size, metavar="N", help="how many objects are alive; repeats")
-    repeats("--mode", choices=_MODES, help="time only this mode; repeats")
+    repeats("--mode", choices=metrics.MODES, help="time only this mode; repeats")
     repeats("--trace", type=Path, metavar="FILE", help="a trace, or - for standard input; repeats")
     add("--scenario", type=Path, metavar="FILE", help="measure this TOML scenario, and advise")
     add("--time-only", action="store_true", help="no memory, latency, counts, hyperfine or wear")
     traces.add_arguments(parser)
+    threads.add_arguments(parser)
 
     add = parser.add_argument_group("the frame workload").add_argument
     count = functools.partial(add, type=options.whole(0, catalog.limit("max_a_frame")), metavar="N")
@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("method").add_argument
     percent = functools.partial(add, type=options.real(0, 1000), metavar="PERCENT")
     percent("--fail-if-slower", help="exit with 1 on a slowdown larger than this")
+    percent("--fail-if-larger", help="exit with 1 on a growth in memory larger than this")
     percent("--margin", default=5, help="call a smaller difference 'same' (default: 5)")
     rounds, seconds = options.whole(2, 1000), options.real(0, 1e7)
     add("--rounds", type=rounds, metavar="N", help="rounds to run (default: 12, more if unclear)")
@@ -71,33 +72,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--resume", metavar="DIR", help="finish an interrupted run; takes no other option")
 
 
+def _is_gated(arguments: argparse.Namespace) -> bool:
+    return arguments.fail_if_slower is not None or arguments.fail_if_larger is not None
+
+
 def _choose(arguments: argparse.Namespace) -> tuple[list[Implementation], str]:
     """The implementations, with the baseline among them, and its name."""
     defaults = _DEFAULT_IMPLS
-    if arguments.full or arguments.scenario:
+    if arguments.threads:
+        defaults = threads.DEFAULT_IMPLS
+    elif arguments.full or arguments.scenario:
         defaults = [each.name for each in implementations.describe([])]
         defaults += peers.built() if arguments.full else []
     chosen = implementations.resolve(arguments, "timed", defaults)
-    measuring.refuse_reserved_names(chosen)
-    measuring.refuse_clashing_libraries(chosen)
-    baseline = arguments.baseline or _DEFAULT_BASELINE
+    contenders.refuse_reserved_names(chosen)
+    contenders.refuse_clashing_libraries(chosen)
+    baseline = arguments.baseline or (
+        threads.DEFAULT_BASELINE if arguments.threads else _DEFAULT_BASELINE
+    )
     names = [each.name for each in chosen]
     lost = implementations.load_findings(arguments)
-    if lost and (arguments.fail_if_slower is not None or arguments.baseline not in (None, *names)):
+    if lost and (_is_gated(arguments) or arguments.baseline not in (None, *names)):
         raise Finding("the comparison needs an implementation that did not load")
     if baseline not in names:
         if baseline not in [path.stem for path in paths.MODULES.glob("*.so")]:
             raise BadInput(f"--baseline {baseline} is not built in, nor one of {', '.join(names)}")
         chosen += implementations.describe([baseline])
-    if arguments.fail_if_slower is not None and len(chosen) < 2:
-        raise BadInput("--fail-if-slower needs an --impl besides the baseline")
+    if _is_gated(arguments) and len(chosen) < 2:
+        raise BadInput("a gate needs an --impl besides the baseline")
     return chosen, baseline
 
 
 def _trace_stages(arguments: argparse.Namespace, staging: Path) -> list[Stage]:
     named = [name for name in arguments.workload if name.startswith(metrics.TRACE_PREFIX)]
     narrowed = arguments.workload or arguments.size or arguments.trace
-    if narrowed or arguments.fail_if_slower is not None:
+    if narrowed or _is_gated(arguments):
         given = {plans.trace_workload(path) for path in arguments.trace}
         shipped = {plans.trace_workload(path): path for path in traces.shipped()}
         for name in set(named) - given - set(shipped):
@@ -118,7 +127,7 @@ def _synthetic_stages(arguments: argparse.Namespace) -> list[Stage]:
         sizes = sorted(set(arguments.size))
         return [Stage(size, workloads, measures=plans.DETAILS) for size in sizes]
     stages = (plans.full_stages if arguments.full else plans.default_stages)(machine.caches())
-    if arguments.fail_if_slower is not None and not arguments.full:
+    if _is_gated(arguments) and not arguments.full:
         stages = stages[:-1]
     return plans.narrowed(stages, workloads) if workloads else stages
 
@@ -128,7 +137,7 @@ def _budget(arguments: argparse.Namespace) -> float:
         return float(arguments.budget or 0)
     if arguments.full:
         return _FULL_BUDGET
-    return _BUDGET if arguments.fail_if_slower is None else _GATE_BUDGET
+    return _GATE_BUDGET if _is_gated(arguments) else _BUDGET
 
 
 def _plan(
@@ -140,41 +149,53 @@ def _plan(
         if frame or arguments.size or arguments.workload or arguments.trace or arguments.time_only:
             raise BadInput("--scenario decides the size, the workload and the measures by itself")
         plan = plans.for_scenario(wanted, baseline, seed, staging)
+    elif arguments.threads:
+        stages = threads.stages(arguments.threads, arguments.size, arguments.workload)
+        plan = Plan(stages, baseline, seed, frame=frame)
     else:
         stages = [*_synthetic_stages(arguments), *_trace_stages(arguments, staging)]
         plan = Plan(stages, baseline, seed, frame=frame)
         plan.wear = not (arguments.workload or arguments.size or arguments.trace)
-    plan.modes = [mode for mode in _MODES if mode in (arguments.mode or _MODES)]
+    plan.modes = [mode for mode in metrics.MODES if mode in (arguments.mode or metrics.MODES)]
     plan.rounds = arguments.rounds or plan.rounds
     plan.margin = arguments.margin / 100
     plan.budget_seconds = _budget(arguments)
     plan.huge_pages = arguments.huge_pages
     if arguments.fail_if_slower is not None:
         plan.gate = arguments.fail_if_slower / 100
-    if not wanted and (arguments.time_only or plan.gate is not None):
+    if arguments.fail_if_larger is not None:
+        plan.memory_gate = arguments.fail_if_larger / 100
+    if not wanted and (arguments.time_only or plan.gated):
         kept = [] if arguments.time_only else ["memory"]
         plan.wear = False
         for stage in plan.stages:
             stage.measures = [measure for measure in stage.measures if measure in kept]
     plans.settle(plan)
+    if plan.memory_gate is not None and not any("memory" in each.measures for each in plan.stages):
+        raise BadInput(
+            "--fail-if-larger has no memory to judge with --time-only, --threads or only traces"
+        )
     return plan
 
 
 def _start(arguments: argparse.Namespace) -> Session:
     """All input is judged before the run's folder is made."""
     paths.program("hnd-bench")
+    threads.refuse_conflicts(arguments)
     files.refuse_used_folder(arguments.out)
     wanted = scenario.load(arguments.scenario) if arguments.scenario else None
     chosen, baseline = _choose(arguments)
     with tempfile.TemporaryDirectory(dir=paths.cache("staging")) as staging:
         plan = _plan(arguments, baseline, wanted, Path(staging))
         plans.fit_in_memory(plan, chosen, bool(arguments.size or arguments.trace or wanted))
+        built = contenders.build(chosen, plan.modes)
         folder = files.new_output_folder(arguments.out, "compare")
         for kept in Path(staging).iterdir():
             shutil.move(kept, folder)
     stored = dataclasses.asdict(wanted) if wanted else None
-    session = measuring.start(plan, chosen, folder, arguments.argv, stored)
+    session = measuring.start(plan, built, folder, arguments.argv, stored)
     session.results.failures += implementations.load_findings(arguments).values()
+    session.save()
     return session
 
 
@@ -203,11 +224,8 @@ def measure(arguments: argparse.Namespace) -> Session:
 def run(arguments: argparse.Namespace) -> int:
     session = measure(arguments)
     results = session.results
-    print(report.terminal_text(results))
+    print(report.terminal_text(results, session.folder))
     judgement = gate.judge(results)
-    if judgement:
-        print("\n" + "\n".join(gate.explain(judgement)))
-    print(f"\nReport: {session.folder / 'report.html'}")
     if judgement and not judgement.cells and not results.failures:
         raise BadInput("the gate had no cell to judge: see the skipped cells")
-    return EXIT_FINDING if results.failures or (judgement and judgement.slower) else EXIT_OK
+    return EXIT_FINDING if results.failures or (judgement and judgement.failed) else EXIT_OK

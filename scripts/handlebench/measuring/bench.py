@@ -9,11 +9,11 @@ from typing import Any
 
 from handlebench.base import paths, processes
 from handlebench.base.errors import BadInput, MissingTool
-from handlebench.measuring import google_benchmark
+from handlebench.measuring import google_benchmark, machine, threads
 from handlebench.measuring.google_benchmark import Cell, Slice
-from handlebench.measuring.session import Session, cause_of_death
+from handlebench.measuring.session import Session, stage_title
 from handlebench.runs import metrics
-from handlebench.runs.results import Contender, Key, Stage
+from handlebench.runs.results import TWIN, Contender, Key, Stage
 
 
 class Died(Exception):
@@ -27,17 +27,22 @@ class Job:
     stage: Stage
     contenders: Sequence[Contender]
     seed: int
+    modes: Sequence[str] = ()
+    """Fewer than the plan's, if any."""
+    audited_before: bool = False
+    """Whether an earlier round has checked every object of these pools."""
 
     def key(self, cell: Cell, metric: str) -> Key:
         workload = self.stage.workloads[0] if self.stage.trace else cell.workload
-        return Key(self.contenders[cell.subject].name, workload, cell.mode, self.stage.size, metric)
+        name, stage = self.contenders[cell.subject].name, self.stage
+        return Key(name, workload, cell.mode, stage.size, metric, stage.threads or 1)
 
 
 @dataclass(frozen=True)
 class Output:
     slices: dict[Cell, list[Slice]]
     notes: list[tuple[Cell, str, Any]]
-    """Each is a cell, and a name with its value: skipped, wrong, checksum or a metric."""
+    """Each is a cell, and a name with its value: skipped, wrong, verified or a metric."""
 
 
 def _arguments(session: Session, job: Job) -> list[str]:
@@ -46,10 +51,16 @@ def _arguments(session: Session, job: Job) -> list[str]:
         options.append(("trace", str(session.folder / job.stage.trace)))
     else:
         options += [("size", str(job.stage.size)), *(("workload", w) for w in job.stage.workloads)]
-    modes = {mode for w in job.stage.workloads for mode in metrics.modes_of(w, session.plan.modes)}
+    wanted = list(job.modes or session.plan.modes)
+    modes = {mode for w in job.stage.workloads for mode in metrics.modes_of(w, wanted)}
     options += [("mode", mode) for mode in sorted(modes)]
     options += [(name, str(value)) for name, value in session.plan.frame.items()]
-    return [word for name, value in options for word in (f"--{name}", value)]
+    words = [word for name, value in options for word in (f"--{name}", value)]
+    fast = machine.fast_cpus()
+    cpus = fast if job.stage.threads <= len(fast) else session.allowed_cpus
+    return (
+        words + threads.bench_arguments(job.stage, cpus) + ["--audited-before"] * job.audited_before
+    )
 
 
 def _suspect(job: Job, scratch: Path) -> Contender | None:
@@ -69,10 +80,23 @@ def run(
         failure = MissingTool if done.returncode == MissingTool.exit_code else BadInput
         raise failure(cause.read_text(encoding="utf-8", errors="replace"))
     if not (scratch / "notes.json").exists():
-        raise Died(_suspect(job, scratch), cause_of_death(done))
+        raise Died(_suspect(job, scratch), processes.why_it_failed(done))
     notes = []
     for note in json.loads((scratch / "notes.json").read_bytes()):
         cell = Cell(note.pop("subject"), note.pop("workload"), note.pop("mode"))
         name, value = note.popitem()
         notes.append((cell, name, value))
     return Output(google_benchmark.slices(scratch / "benchmark.json"), notes)
+
+
+def disqualify_the_wrong(session: Session, job: Job, output: Output) -> None:
+    """The twin's wrong answer is the baseline's: they are the same code."""
+    for cell, name, value in output.notes:
+        if name == "wrong":
+            impl = job.contenders[cell.subject].name
+            impl = session.plan.baseline if impl == TWIN else impl
+            where = stage_title(job.stage)
+            where = where if job.stage.trace else f"{cell.workload} at {where}"
+            session.disqualify(
+                impl, f"{impl} gave a wrong answer on {where}, so it gets no figures: {value}."
+            )

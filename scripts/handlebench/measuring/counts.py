@@ -11,7 +11,7 @@ from handlebench.base import catalog, terminal
 from handlebench.base.errors import MissingTool
 from handlebench.measuring import bench, callgrind, google_benchmark
 from handlebench.measuring.session import Session, side_by_side, stage_title
-from handlebench.runs.results import TWIN, Contender, Key, Stage
+from handlebench.runs.results import TIME, TWIN, Contender, Key, Stage
 
 _SIMULATED = {
     "simulated_instructions": ("Ir",),
@@ -46,6 +46,8 @@ def _simulate_one(session: Session, job: bench.Job, name: str) -> dict[Key, floa
         figures = {}
         for dump, events in callgrind.dumps(scratch).items():
             cell = google_benchmark.cell_named(dump)
+            if job.key(cell, TIME) in session.results.not_inlined:
+                continue
             for taken in output.slices.get(cell, []):
                 for metric, names in _SIMULATED.items():
                     total = sum(events[event] for event in names)
@@ -58,7 +60,7 @@ def _simulate_one(session: Session, job: bench.Job, name: str) -> dict[Key, floa
 
 def _simulate_stage(session: Session, stage: Stage, name: str) -> None:
     def simulate_one(contender: Contender) -> dict[Key, float] | str:
-        job = bench.Job(stage, [contender], session.seed(name))
+        job = bench.Job(stage, [contender], session.seed(name), audited_before=True)
         return _simulate_one(session, job, f"{name}-{session.results.contenders.index(contender)}")
 
     contenders = _contenders(session, stage)
@@ -92,7 +94,7 @@ def count_in_hardware(session: Session) -> None:
         name, contenders = session.job_name(stage, "counted"), _contenders(session, stage)
         if session.is_done(name) or not contenders:
             continue
-        job = bench.Job(stage, contenders, session.seed(name))
+        job = bench.Job(stage, contenders, session.seed(name), audited_before=True)
         with tempfile.TemporaryDirectory(dir=session.folder, prefix=".round-") as scratch:
             try:
                 output = bench.run(session, job, Path(scratch), after=["--count"])
@@ -105,7 +107,10 @@ def count_in_hardware(session: Session) -> None:
                 continue
         counted = defaultdict(list)
         for cell, metric, value in output.notes:
-            if metric.startswith("counted_"):
+            if (
+                metric.startswith("counted_")
+                and job.key(cell, TIME) not in session.results.not_inlined
+            ):
                 counted[job.key(cell, metric)].append(value)
         for key, values in counted.items():
             session.results.facts[key] = round(statistics.median(values), 4)

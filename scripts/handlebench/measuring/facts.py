@@ -26,7 +26,7 @@ def _measure(kind: str, spec: str, size: int, seed: int, env: Mapping[str, str])
     try:
         return dict(answers.answer_of([paths.program("hnd-measure"), kind, *options], env=env))
     except Finding as death:
-        return {"wrong": f"it {death}"}
+        return {"died": f"it {death}"}
 
 
 def footprint(spec: str, size: int) -> float:
@@ -39,16 +39,18 @@ def _figures(
     session: Session, kind: str, stage: Stage, seed: int, contender: Contender
 ) -> dict[Key, float]:
     cells = [Key(contender.name, w, mode, stage.size, metric) for w, mode, metric in _CELLS[kind]]
-    if cells[0] in session.results.skipped:
+    if cells[0] in session.results.skipped or not contender.usable:
         return {}
     answer = _measure(kind, session.spec(contender), stage.size, seed, session.environment())
+    where = f"{contender.name}, measuring {kind} at {stage_title(stage)}"
     if "wrong" in answer:
-        session.fail(
-            f"{contender.name}, measuring {kind} at {stage_title(stage)}: {answer['wrong']}."
-        )
+        session.disqualify(contender.name, f"{where}: {answer['wrong']}.")
+        return {}
+    if "died" in answer:
+        session.fail(f"{where}: {answer['died']}.")
     if "figures" not in answer:
         for key in cells:
-            session.skip(key, answer.get("wrong") or answer["skipped"])
+            session.skip(key, answer.get("died") or answer["skipped"])
         return {}
     return {
         key._replace(metric=metric): value

@@ -17,6 +17,8 @@ class Cell(NamedTuple):
 class Slice(NamedTuple):
     nanoseconds: float
     operations: float
+    preempted: float
+    """The nanoseconds, of those, in which other processes had the processor."""
 
 
 def cell_named(name: str) -> Cell:
@@ -33,5 +35,7 @@ def slices(file: Path) -> dict[Cell, list[Slice]]:
         if run.get("operations") and not (run.get("error_occurred") or run.get("skipped")):
             # A coarse clock may see no time pass at all.
             nanoseconds = max(run["real_time"] * _NANOSECONDS[run["time_unit"]], 1)
-            found[cell_named(run["name"])].append(Slice(nanoseconds, run["operations"]))
+            found[cell_named(run["name"])].append(
+                Slice(nanoseconds, run["operations"], run["preempted_ns"])
+            )
     return found

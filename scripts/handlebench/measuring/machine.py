@@ -1,6 +1,7 @@
 """The machine that a run is on: what it is, how much room it has, and how quiet it is."""
 
 import contextlib
+import functools
 import json
 import os
 import platform
@@ -9,10 +10,11 @@ import resource
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from handlebench.base import paths, processes
 from handlebench.measuring.session import Session
-from handlebench.runs.results import Cache, Machine, Results
+from handlebench.runs.results import CONTROLS, Cache, Machine, Results
 
 _BUSY_CORES = 0.3
 _BUSY_SHARE = 0.25
@@ -36,9 +38,20 @@ def _memory(name: str) -> int:
     return int(_field("/proc/meminfo", name).removesuffix("kB") or 0) * 1024
 
 
+@functools.cache
+def _cores() -> Any:
+    """First asked before this process is pinned."""
+    return json.loads(processes.output_of([paths.program("hnd-caches")]))
+
+
 def caches() -> list[Cache]:
-    found = json.loads(processes.output_of([paths.program("hnd-caches")]))
-    return [Cache(**cache) for cache in found]
+    """Those of the fast kind of core, on a processor that has several kinds."""
+    return [Cache(**cache) for cache in _cores()["caches"]]
+
+
+def fast_cpus() -> set[int]:
+    """The allowed ones of the fastest kind."""
+    return set(_cores()["fast_cpus"]) or os.sched_getaffinity(0)
 
 
 def describe() -> Machine:
@@ -68,7 +81,7 @@ def build_warnings(results: Results) -> list[str]:
     warnings = [
         f"{each.name} is a debug build ({each.flags}): its times say little about a release."
         for each in results.contenders
-        if each.check and _UNOPTIMISED.search(each.flags)
+        if each.name not in CONTROLS and _UNOPTIMISED.search(each.flags)
     ]
     if results.toolchain.get("build_type") == "Debug":
         warnings.append("handlebench itself is a debug build: configure it as Release for timing.")
@@ -105,15 +118,16 @@ def _pages_note(huge_pages: bool) -> str:
 
 @contextlib.contextmanager
 def quiet_core(session: Session) -> Iterator[None]:
-    """Pins this process and its children to the idlest core, and warns if others were at work."""
+    """Pins this process and its children to the idlest fast core, and warns if others were at work."""
     allowed = os.sched_getaffinity(0)
     before, own_before, started = _ticks(), _own_cpu_seconds(), time.monotonic()
     time.sleep(0.1)
     busy = _shares_since(before, 0)
-    core = min(allowed, key=lambda each: (busy.get(each, 0), -each))
+    core = min(fast_cpus() & allowed or allowed, key=lambda each: (busy.get(each, 0), -each))
     try:
         os.sched_setaffinity(0, {core})
-        session.note("Rounds were pinned to one core.")
+        kind = " of the processor's fastest kind" if allowed - fast_cpus() else ""
+        session.note(f"Rounds were pinned to one core{kind}.")
     except OSError as error:
         session.note(f"Rounds could not be pinned to a core ({error.strerror}).")
     session.note(_pages_note(session.plan.huge_pages))

@@ -126,7 +126,7 @@ def settle(plan: Plan) -> None:
         stage.workloads = [name for name in stage.workloads if metrics.modes_of(name, plan.modes)]
     plan.stages = [stage for stage in plan.stages if stage.workloads]
     if not plan.stages:
-        raise BadInput("there is nothing to measure: resolve-chain and traces have no batch mode")
+        raise BadInput("there is nothing to measure: none of these workloads has a batch mode")
     spawns, lookups = plan.frame.get("spawns"), plan.frame.get("lookups")
     framed = [stage.size for stage in plan.stages if "frame" in stage.workloads]
     if plan.frame and not framed:
@@ -170,6 +170,7 @@ def bytes_needed(stage: Stage, plan: Plan, chosen: Sequence[Implementation]) -> 
     handles = max(each.handles for each in workloads)
     floor = _FLOOR_BYTES + _DENSEST * handles + bodies
     needed = stage.size * (max(each.shared_bytes for each in workloads) + floor)
+    largest = 0.0
     for each in chosen:
         declared = each.declaration
         fixed = "fixed-capacity" in declared.promises
@@ -177,7 +178,8 @@ def bytes_needed(stage: Stage, plan: Plan, chosen: Sequence[Implementation]) -> 
             tables = stage.size * (declared.handle_bytes * handles + bodies)
             copies = 2 if each.name == plan.baseline else 1
             needed += copies * (_pool_bytes(each, stage.size) + tables)
-    return needed
+            largest = max(largest, _pool_bytes(each, stage.size))
+    return needed + largest * max(each.pools for each in workloads)
 
 
 def fit_in_memory(plan: Plan, chosen: Sequence[Implementation], asked_for: bool) -> None:

@@ -1,19 +1,19 @@
 """A run in progress: its folder, its results so far, and who is still taking part."""
 
+import contextlib
 import gzip
 import hashlib
 import os
 import shutil
-import signal
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from handlebench.base import processes, terminal
+from handlebench.base import terminal
 from handlebench.runs import metrics, results
-from handlebench.runs.results import FLOOR, TIME, Contender, Key, Results, Stage
+from handlebench.runs.results import FLOOR, MEAN, TIME, Contender, Key, Results, Stage
 
 _HUGE_PAGES = "glibc.malloc.hugetlb=1"
 _MOST_AT_ONCE = 4
@@ -27,6 +27,8 @@ class Session:
         self.plan = so_far.plan
         self.folder = folder.resolve()
         self.round_seconds: dict[str, float] = {}
+        self.allowed_cpus = os.sched_getaffinity(0)
+        """From before the rounds were pinned."""
         self._started = time.monotonic() - so_far.seconds
 
     def elapsed(self) -> float:
@@ -46,6 +48,12 @@ class Session:
             self.results.failures.append(message)
             terminal.say(f"FAILED: {message}")
 
+    def disqualify(self, impl: str, message: str) -> None:
+        """After a wrong answer it has no figures, at any size."""
+        if not self.results.contender(impl).wrong:
+            self.fail(message)
+            self.results.disqualify(impl, message)
+
     def warn(self, message: str) -> None:
         if message not in self.results.warnings:
             self.results.warnings.append(message)
@@ -59,16 +67,22 @@ class Session:
         """A cell that stopped in any round keeps no figure from the others."""
         self.results.skipped.setdefault(key, reason)
         self.results.rounds.pop(key, None)
+        if key.metric == TIME:
+            self.results.rounds.pop(key._replace(metric=MEAN), None)
 
     def stages(self, measure: str) -> list[Stage]:
         return [stage for stage in self.plan.stages if measure in stage.measures]
 
     def cells(self, contender: Contender, stage: Stage) -> list[Key]:
-        return [
-            Key(contender.name, workload, mode, stage.size, TIME)
+        """Those that are to be timed, or were until they had to be skipped."""
+        if stage.threads and contender.name == FLOOR:
+            return []
+        keys = [
+            Key(contender.name, workload, mode, stage.size, TIME, stage.threads or 1)
             for workload in stage.workloads
             for mode in metrics.modes_of(workload, self.plan.modes)
         ]
+        return [key for key in keys if key not in self.results.not_inlined]
 
     def taking_part(self, stage: Stage) -> list[Contender]:
         """Those that passed the checker and still have a cell in this stage."""
@@ -96,6 +110,16 @@ class Session:
             "LD_LIBRARY_PATH": ":".join(libraries),
         }
 
+    @contextlib.contextmanager
+    def finding_libraries(self) -> Iterator[None]:
+        """Lets every child find the libraries that lay beside a module before it was copied."""
+        before = os.environ.get("LD_LIBRARY_PATH", "")
+        os.environ["LD_LIBRARY_PATH"] = self.environment()["LD_LIBRARY_PATH"]
+        try:
+            yield
+        finally:
+            os.environ["LD_LIBRARY_PATH"] = before
+
     def raw_file(self, tool: str, name: str) -> Path:
         folder = self.folder / "raw" / tool
         folder.mkdir(parents=True, exist_ok=True)
@@ -111,7 +135,9 @@ class Session:
     def job_name(self, stage: Stage, *parts: object) -> str:
         """Safe as a file name, whatever a trace is called."""
         name = f"trace{self.plan.stages.index(stage)}" if stage.trace else f"size{stage.size}"
-        return "-".join([name, *map(str, parts)])
+        return "-".join(
+            [name, *([f"threads{stage.threads}"] if stage.threads else []), *map(str, parts)]
+        )
 
 
 def side_by_side(
@@ -126,12 +152,7 @@ def side_by_side(
 
 
 def stage_title(stage: Stage) -> str:
-    return stage.workloads[0] if stage.trace else f"{metrics.size_text(stage.size)} objects"
-
-
-def cause_of_death(done: processes.Completed) -> str:
-    if done.returncode == -signal.SIGINT:
-        raise KeyboardInterrupt
-    if done.returncode == -signal.SIGALRM:
-        return "hung, or was too slow to wait for"
-    return processes.why_it_failed(done)
+    title = stage.workloads[0] if stage.trace else f"{metrics.size_text(stage.size)} objects"
+    return (
+        f"{title} on {stage.threads} thread{'s' * (stage.threads > 1)}" if stage.threads else title
+    )

@@ -3,38 +3,59 @@
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from handlebench.base import terminal
+from handlebench.base import catalog, terminal
 from handlebench.base.errors import Finding
 from handlebench.measuring import bench
+from handlebench.measuring.google_benchmark import Slice
 from handlebench.measuring.session import Session, stage_title
 from handlebench.runs import analysis, gate, intervals, metrics
-from handlebench.runs.results import FLOOR, TIME, Contender, Key, Stage
+from handlebench.runs.results import FLOOR, MEAN, TIME, Contender, Key, Stage
 
 _EXTRA_LOOKS = 3
 _HUGE = 1 << 22
+# Up to this size, checking every object costs so little that every round does it.
+_ALWAYS_AUDITED = 1 << 12
+
+
+def _mean_cost(slices: Sequence[Slice], typical: float) -> float:
+    """With every pause of the pool's own. The wait for a processor is known only roughly, so
+    taking it out never makes a slice cheaper than a typical one."""
+    total = sum(
+        max(each.nanoseconds - each.preempted, min(each.nanoseconds, typical * each.operations))
+        for each in slices
+    )
+    return total / sum(each.operations for each in slices)
 
 
 def _record(session: Session, job: bench.Job, output: bench.Output, round_number: int) -> None:
     results = session.results
+    bench.disqualify_the_wrong(session, job, output)
+    cells = {
+        key for each in job.contenders if each.usable for key in session.cells(each, job.stage)
+    }
     for cell, name, value in output.notes:
         key = job.key(cell, TIME)
-        if name == "wrong":
-            session.fail(f"{key.impl} on {key.workload} at {key.size:,} objects: {value}.")
-        if name in ("wrong", "skipped"):
+        if name == "verified":
+            job.contenders[cell.subject].verified += value
+        elif key in cells and name == "skipped":
             session.skip(key, value)
-        elif name in metrics.METRICS:
+        elif key in cells and name.removeprefix(metrics.ESTIMATED) in metrics.METRICS:
             results.facts[key._replace(metric=name)] = round(value, 3)
-    side_by_side = defaultdict[tuple[str, str], dict[Key, list[float]]](dict)
+    side_by_side = defaultdict[tuple[str, str], dict[Key, list[Slice]]](dict)
     for cell, slices in output.slices.items():
-        if (key := job.key(cell, TIME)) not in results.skipped:
-            costs = [each.nanoseconds / each.operations for each in slices]
-            side_by_side[cell.workload, cell.mode][key] = costs
+        if (key := job.key(cell, TIME)) in cells and key not in results.skipped:
+            side_by_side[cell.workload, cell.mode][key] = slices
     for rows in side_by_side.values():
-        for key, cost in zip(rows, intervals.typical_costs(list(rows.values())), strict=True):
+        costs = [[each.nanoseconds / each.operations for each in row] for row in rows.values()]
+        for (key, slices), cost in zip(rows.items(), intervals.typical_costs(costs), strict=True):
             results.record(key, round_number, cost)
+            # A cold slice is too short to hold a rare pause.
+            if catalog.workload(key.workload).group != "cold":
+                results.record(key._replace(metric=MEAN), round_number, _mean_cost(slices, cost))
 
 
 def _attempt(session: Session, job: bench.Job, name: str | None = None) -> bench.Output:
@@ -58,13 +79,17 @@ def _culprit(session: Session, job: bench.Job, death: bench.Died) -> Contender:
     raise Finding(f"hnd-bench {death} at {stage_title(job.stage)}, in no implementation's code")
 
 
-def _run_round(session: Session, stage: Stage, workloads: list[str], round_number: int) -> None:
+def _run_round(session: Session, stage: Stage, round_number: int, only: Sequence[Key] = ()) -> None:
+    """All of the stage, or `only` the workloads and modes of these cells."""
     name = session.job_name(stage, f"round{round_number}")
     if session.is_done(name):
         return
+    workloads = [w for w in stage.workloads if not only or w in {key.workload for key in only}]
+    modes = sorted({key.mode for key in only})
+    audited = round_number > 0 and (stage.size > _ALWAYS_AUDITED or bool(stage.trace))
     chosen, started = replace(stage, workloads=workloads), time.monotonic()
     while contenders := session.taking_part(chosen):
-        job = bench.Job(chosen, contenders, session.seed(name))
+        job = bench.Job(chosen, contenders, session.seed(name), modes, audited)
         try:
             _record(session, job, _attempt(session, job, name), round_number)
             break
@@ -88,12 +113,12 @@ def run_planned_rounds(session: Session) -> None:
             message = f"round {number + 1} of {plan.rounds}{where}"
             terminal.progress(message, number + 1, plan.rounds)
             for stage in stages:
-                _run_round(session, stage, stage.workloads, number)
+                _run_round(session, stage, number)
 
 
 def _open_cells(session: Session) -> list[Key]:
     if judgement := gate.judge(session.results):
-        return [] if judgement.slower else list(judgement.undecided)
+        return judgement.open_cells
     return [
         figure.key
         for figure in analysis.figures(session.results)
@@ -104,13 +129,13 @@ def _open_cells(session: Session) -> list[Key]:
     ]
 
 
-def _extend(session: Session, stage: Stage, workloads: list[str], numbers: range) -> None:
+def _extend(session: Session, stage: Stage, cells: list[Key], numbers: range) -> None:
     """Stops early only for lack of time, never because of what the rounds show."""
     for number in numbers:
         last_took = session.round_seconds.get(session.job_name(stage), 0)
         if session.elapsed() + last_took >= session.plan.budget_seconds:
             return
-        _run_round(session, stage, workloads, number)
+        _run_round(session, stage, number, cells)
 
 
 def run_extra_rounds(session: Session) -> None:
@@ -122,7 +147,9 @@ def run_extra_rounds(session: Session) -> None:
         numbers = range(plan.rounds << look, plan.rounds << look + 1)
         message = f"up to {numbers.stop} rounds for {len(cells)} unclear cells"
         terminal.progress(message, 1, 1)
-        unclear = {(key.workload, key.size) for key in cells}
         for stage in sorted(plan.stages, key=lambda each: each.size):
-            if workloads := [w for w in stage.workloads if (w, stage.size) in unclear]:
-                _extend(session, stage, workloads, numbers)
+            here = (stage.size, stage.threads or 1)
+            if own := [
+                k for k in cells if (k.size, k.threads) == here and k.workload in stage.workloads
+            ]:
+                _extend(session, stage, own, numbers)

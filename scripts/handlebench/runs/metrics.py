@@ -4,7 +4,11 @@ from typing import NamedTuple
 
 from handlebench.base import catalog
 
-WORKLOADS = {name: each.summary for name, each in catalog.workloads("default", "cold").items()}
+WORKLOADS = {
+    name: each.summary for name, each in catalog.workloads("default", "cold", "extra").items()
+}
+THREADED_WORKLOADS = {name: each.summary for name, each in catalog.workloads("threaded").items()}
+MODES = ["inline", "single", "batch"]
 TRACE_PREFIX = "trace:"
 
 
@@ -28,6 +32,7 @@ CLOCK = "latency_clock_ns"
 # so that a column shows whether memory came back.
 METRICS = {
     "ns_per_op": Metric("time", "time", "ns/op"),
+    "mean_ns_per_op": Metric("mean", "mean time, pauses included", "ns/op"),
     "process_ns_per_op": Metric("process", "whole process, by hyperfine", "ns/op"),
     "bytes_per_handle": Metric("memory", "handle", "B"),
     "bytes_per_object": Metric("memory", "grown to size", "B/object"),
@@ -46,6 +51,7 @@ METRICS = {
     "simulated_ll_misses": Metric("simulated", "last-level data misses (simulated)", "per op"),
     "counted_instructions": Metric("counted", "instructions (hardware)", "per op"),
     "counted_cache_misses": Metric("counted", "cache misses (hardware)", "per op"),
+    "snapshot_bytes": Metric("snapshot", "a snapshot", "B"),
     "warm_spawns": Metric("locality", "spawns on data freed in the same frame", "%"),
     "slot_span": Metric("locality", "highest live slot over live count", "ratio"),
 }

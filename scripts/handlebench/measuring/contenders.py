@@ -1,0 +1,108 @@
+"""The run's own copies of the implementations: what they are made of, and their checks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from handlebench.base import files, paths, terminal
+from handlebench.base.errors import BadInput
+from handlebench.checking import checker
+from handlebench.measuring import inlining
+from handlebench.measuring.session import Session
+from handlebench.plugins import elf, implementations, ldd
+from handlebench.plugins.implementations import Implementation
+from handlebench.runs.results import CONTROLS, FLOOR, INLINE, TWIN, Contender
+
+_MODULES = "modules"
+
+
+def refuse_reserved_names(chosen: Sequence[Implementation]) -> None:
+    for each in chosen:
+        if each.name in CONTROLS:
+            raise BadInput(
+                f"the name '{each.name}' clashes with a control ({FLOOR} and {TWIN} always run): "
+                "rename it with LABEL="
+            )
+
+
+def refuse_clashing_libraries(chosen: Sequence[Implementation]) -> None:
+    """A process loads one library of each name, so both would be timed on the first one's code."""
+    seen: dict[str, tuple[Path, str]] = {}
+    for each in chosen:
+        for library, file in ldd.libraries(Path(each.file)).items():
+            first, user = seen.setdefault(library, (file, each.name))
+            if first != file and files.digest(first) != files.digest(file):
+                raise BadInput(
+                    f"{user} and {each.name} each need their own {library}, and a process can load "
+                    "only one: link it statically, or give its files with --source"
+                )
+
+
+def _keep(implementation: Implementation, not_inlined: str, folder: Path, index: int) -> Contender:
+    """A private copy has its own static data, and cannot change before the run is resumed."""
+    source, copy = Path(implementation.file), f"{_MODULES}/{index}.so"
+    (folder / copy).write_bytes(elf.with_private_statics(source.read_bytes()))
+    return Contender(
+        implementation.declaration,
+        spec=f"{copy}:{implementation.declaration.declared_name}",
+        digest=files.digest(folder / copy),
+        flags=implementation.flags,
+        origin=str(source.parent) if b"$ORIGIN" in source.read_bytes() else "",
+        libraries={name: files.digest(file) for name, file in ldd.libraries(source).items()},
+        not_inlined=not_inlined,
+    )
+
+
+def build(
+    chosen: Sequence[Implementation], modes: Sequence[str]
+) -> list[tuple[Implementation, str]]:
+    """The module that will be timed for each, and why that has no inline loops, if it is known."""
+    return [inlining.with_loops(each) if INLINE in modes else (each, "") for each in chosen]
+
+
+def enter(session: Session, built: Sequence[tuple[Implementation, str]]) -> None:
+    """Copies the modules into the run, and adds the controls."""
+    baseline, reason = next(pair for pair in built if pair[0].name == session.plan.baseline)
+    summary = f"control: a second copy of {baseline.name}"
+    twin = replace(baseline, declaration=replace(baseline.declaration, name=TWIN, summary=summary))
+    (floor,) = implementations.describe([str(paths.program("controls/floor.so"))])
+    (session.folder / _MODULES).mkdir()
+    for index, (each, why) in enumerate([*built, (twin, reason), (floor, "")]):
+        session.results.contenders.append(_keep(each, why, session.folder, index))
+
+
+def _module(session: Session, contender: Contender) -> Path:
+    return session.folder / contender.spec.partition(":")[0]
+
+
+def check(session: Session) -> None:
+    """Checks the very modules that are timed. Each verdict is saved, so a kill loses only one."""
+    results = session.results
+    waiting = [c for c in results.contenders if c.check is None and c.name not in CONTROLS]
+    for index, each in enumerate(waiting):
+        terminal.progress(f"checking {each.name}", index + 1, len(waiting))
+        module = Implementation(each.declaration, session.spec(each), str(_module(session, each)))
+        with session.finding_libraries():
+            each.check = checker.verify(module)
+        if not each.usable:
+            terminal.say(str(each.check["finding"]))
+            session.fail(f"{each.name} failed the checker, so it gets no figures.")
+            if each.name == session.plan.baseline:
+                results.contenders.remove(results.contender(TWIN))
+        session.save()
+
+
+def changed_part(session: Session) -> str:
+    """A module or library that is no longer the one that the run started with, or nothing."""
+    for each in session.results.contenders:
+        module = _module(session, each)
+        if not module.is_file() or files.digest(module) != each.digest:
+            return f"{module}, the module of {each.name}, is missing or has changed"
+        with session.finding_libraries():
+            found = ldd.libraries(module)
+        for name, digest in (each.libraries or {}).items():
+            if name not in found or files.digest(found[name]) != digest:
+                return (
+                    f"{found.get(name, name)}, a library of {each.name}, is missing or has changed"
+                )
+    return ""

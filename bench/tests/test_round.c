@@ -96,6 +96,8 @@ static uint32_t spy_on_resolve(const void *pool, hnd_handle handle) {
 static size_t run_alone(const hnd_impl *impl, const hnd_workload *workload, const char *key) {
     hnd_subject subject = {.impl = impl};
     hnd_round round = begin_round(&subject, 1, SPIED_SIZE, 7);
+    /* A spy counts only the workload's own calls. */
+    round.stage.audited_before = impl->resolve == spy_on_resolve;
     hnd_round_add(&round, workload, both_modes);
     for (size_t i = 0; i < round.schedule_length; i++)
         hnd_round_run_slice(&round, i);

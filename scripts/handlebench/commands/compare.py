@@ -226,6 +226,6 @@ def run(arguments: argparse.Namespace) -> int:
     results = session.results
     print(report.terminal_text(results, session.folder))
     judgement = gate.judge(results)
-    if judgement and not judgement.cells and not results.failures:
+    if judgement and not (judgement.cells or judgement.failed or results.failures):
         raise BadInput("the gate had no cell to judge: see the skipped cells")
     return EXIT_FINDING if results.failures or (judgement and judgement.failed) else EXIT_OK

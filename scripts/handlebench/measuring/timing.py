@@ -15,7 +15,8 @@ from handlebench.measuring.session import Session, stage_title
 from handlebench.runs import analysis, gate, intervals, metrics
 from handlebench.runs.results import FLOOR, MEAN, TIME, Contender, Key, Stage
 
-_EXTRA_LOOKS = 3
+# A gate has few open cells, whose rounds are quick.
+_EXTRA_LOOKS, _GATE_LOOKS = 3, 5
 _HUGE = 1 << 22
 # Up to this size, checking every object costs so little that every round does it.
 _ALWAYS_AUDITED = 1 << 12
@@ -141,7 +142,7 @@ def _extend(session: Session, stage: Stage, cells: list[Key], numbers: range) ->
 def run_extra_rounds(session: Session) -> None:
     """Doubles the rounds of unclear cells; intervals.risk_at pays for each further look."""
     plan = session.plan
-    for look in range(_EXTRA_LOOKS):
+    for look in range(_GATE_LOOKS if plan.gated else _EXTRA_LOOKS):
         if session.elapsed() >= plan.budget_seconds or not (cells := _open_cells(session)):
             return
         numbers = range(plan.rounds << look, plan.rounds << look + 1)

@@ -46,8 +46,8 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *context)
     return found;
 }
 
-uint64_t hnd_static_bytes(const void *address) {
-    search wanted = {(uintptr_t)address, 0};
+uint64_t hnd_static_bytes(uintptr_t address) {
+    search wanted = {address, 0};
     dl_iterate_phdr(visit_module, &wanted);
     return wanted.bytes;
 }

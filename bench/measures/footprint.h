@@ -8,6 +8,6 @@
 uint64_t hnd_process_bytes(void);
 
 /* The zeroed static data of the module in which `address` lies. */
-uint64_t hnd_static_bytes(const void *address);
+uint64_t hnd_static_bytes(uintptr_t address);
 
 #endif

@@ -23,7 +23,8 @@ static uint64_t bytes_held(const memory_run *run) {
     if (!run->estimated)
         return run->usage.bytes;
     uint64_t now = hnd_process_bytes(), before = run->process_bytes_before;
-    return (now > before ? now - before : 0) + hnd_static_bytes(run->subject->impl);
+    return (now > before ? now - before : 0) +
+           hnd_static_bytes((uintptr_t)run->subject->impl->open);
 }
 
 /* The figures' own memory is no part of the pool's. */

@@ -65,7 +65,7 @@ static void an_estimate_is_close_to_the_count(void **state) {
     assert_in_range(memory.grown, 8 * SIZE, 8 * SIZE + 3 * PAGE);
 
     static char storage[1 << 20];
-    assert_true(hnd_static_bytes(storage) >= sizeof storage);
+    assert_true(hnd_static_bytes((uintptr_t)storage) >= sizeof storage);
 }
 
 static void memory_shows_what_comes_back_and_what_only_grows(void **state) {

@@ -1,6 +1,7 @@
 #include "wear/meter.h"
 
 #include "host/cli.h"
+#include "measures/footprint.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,8 +25,9 @@ void hnd_wear_open(hnd_wear_meter *meter, const hnd_impl *impl, hnd_wear_plan pl
         .fill = plan.fill,
         .handles = hnd_calloc_or_die(plan.live, sizeof *meter->handles),
         .slots = hnd_calloc_or_die(plan.live, sizeof *meter->slots),
-        .readings.counts_up = true,
+        .readings = {.counts_up = true, .bytes_estimated = !(impl->promises & HND_USES_ALLOCATOR)},
     };
+    meter->other_bytes = hnd_process_bytes();
     if (!hnd_subject_open_exactly(&meter->subject, plan.capacity,
                                   limited ? plan.generation_limit : 0))
         stop(meter, HND_WEAR_UNFIT, "it cannot open a pool of this capacity");
@@ -42,11 +44,13 @@ static void *enlarged(void *array, size_t old_count, size_t count, size_t item_s
 
 static void make_room(hnd_wear_meter *meter, uint32_t slot) {
     size_t room = 2 * (size_t)slot + 64;
+    meter->other_bytes -= hnd_process_bytes();
     meter->issues = enlarged(meter->issues, meter->slot_room, room, sizeof *meter->issues);
     if (meter->subject.impl->stale_horizon != HND_FOREVER)
         meter->first_handles =
             enlarged(meter->first_handles, meter->slot_room, room, sizeof *meter->first_handles);
     meter->slot_room = room;
+    meter->other_bytes += hnd_process_bytes();
 }
 
 static void note_first(uint64_t *when, uint64_t now) {
@@ -64,6 +68,11 @@ static void watch_counter(hnd_wear_meter *meter, hnd_handle handle) {
         meter->readings.counts_up = false;
     meter->step = step;
     meter->last_handle = handle;
+    const hnd_impl *impl = meter->subject.impl;
+    if (impl->create_horizon && !impl->stale_horizon && meter->creates > impl->create_horizon)
+        note_first(&meter->readings.horizon_at, meter->readings.spawns);
+    if (meter->any_dead && same_handle(handle, meter->first_dead))
+        note_first(&meter->readings.repeat_at, meter->readings.spawns);
 }
 
 /* Handles are compared, never resolved: past its horizon a dead one need not be safe to ask. */
@@ -87,8 +96,23 @@ static void watch_slot(hnd_wear_meter *meter, hnd_handle handle, uint32_t slot) 
         note_first(&readings->repeat_at, readings->spawns);
 }
 
+static void note_moment(hnd_wear_meter *meter) {
+    hnd_wear_readings *readings = &meter->readings;
+    uint64_t bytes = meter->usage.bytes;
+    if (readings->bytes_estimated) {
+        uint64_t now = hnd_process_bytes();
+        bytes = (now > meter->other_bytes ? now - meter->other_bytes : 0) +
+                hnd_static_bytes((uintptr_t)meter->subject.impl->open);
+    }
+    readings->history[readings->history_length++] =
+        (hnd_wear_moment){readings->spawns, readings->span, bytes};
+}
+
 static void pass_checkpoints(hnd_wear_meter *meter) {
     const hnd_wear_readings *readings = &meter->readings;
+    if (readings->spawns * HND_WEAR_MOMENTS >=
+        meter->planned_spawns * (readings->history_length + 1))
+        note_moment(meter);
     /* Early enough that a table which doubles as it grows does so at least once afterwards. */
     if (readings->spawns == meter->planned_spawns * 2 / 5) {
         meter->settled_spawns = readings->spawns;
@@ -97,7 +121,9 @@ static void pass_checkpoints(hnd_wear_meter *meter) {
     }
     if (readings->spawns == meter->planned_spawns / 2) {
         meter->span_at_half = (size_t)readings->span;
+        meter->other_bytes -= hnd_process_bytes();
         meter->issues_at_half = hnd_calloc_or_die(meter->span_at_half, sizeof(uint32_t));
+        meter->other_bytes += hnd_process_bytes();
         memcpy(meter->issues_at_half, meter->issues, meter->span_at_half * sizeof(uint32_t));
     }
     if (readings->spawns == meter->planned_spawns)
@@ -148,6 +174,9 @@ void hnd_wear_create(hnd_wear_meter *meter, uint32_t position) {
 void hnd_wear_destroy(hnd_wear_meter *meter, uint32_t position) {
     if (meter->state != HND_WEAR_RUNNING)
         return;
+    if (!meter->any_dead)
+        meter->first_dead = meter->handles[position];
+    meter->any_dead = true;
     if (hnd_subject_destroy_one(&meter->subject, meter->handles[position]) != HND_OK) {
         stop(meter, HND_WEAR_BROKEN, "destroy refused a live handle");
     } else if (meter->issues[meter->slots[position]] == meter->max_lifetimes) {

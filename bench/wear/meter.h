@@ -8,6 +8,12 @@
 
 /* Readings are kept by slot, so a pool whose slots pass this cannot be watched. */
 enum { HND_WEAR_MAX_SLOTS = 1 << 28 };
+enum { HND_WEAR_MOMENTS = 32 };
+
+/* One past the highest slot so far, and what the pool holds. */
+typedef struct {
+    uint64_t spawns, span, bytes;
+} hnd_wear_moment;
 
 typedef struct {
     uint64_t spawns;
@@ -17,8 +23,9 @@ typedef struct {
     uint64_t span;
     uint64_t hottest_reuses;
     uint64_t retired;
-    /* The spawn at which each first happened, or 0: a slot was reissued stale_horizon times, a
-       slot's first handle came back bit for bit, a slot retired, create gave HND_FULL. */
+    /* The spawn at which each first happened, or 0: a dead handle's promise ran out (by
+       stale_horizon, or without one by create_horizon), a handle came back bit for bit, a slot
+       retired, create gave HND_FULL. */
     uint64_t horizon_at;
     uint64_t repeat_at;
     uint64_t retirement_at;
@@ -36,6 +43,11 @@ typedef struct {
     uint64_t allocator_calls_after_open;
     /* Each handle was the one before plus a constant: an ID counter. */
     bool counts_up;
+    /* At even steps through the run. Without HND_USES_ALLOCATOR the bytes are an estimate: what
+       the process gained, plus the module's zeroed static data. */
+    hnd_wear_moment history[HND_WEAR_MOMENTS];
+    uint32_t history_length;
+    bool bytes_estimated;
 } hnd_wear_readings;
 
 typedef enum {
@@ -56,6 +68,11 @@ typedef struct {
     uint64_t fill;
     uint64_t creates;
     hnd_handle last_handle, step;
+    /* The handle that died first. A counter for the whole pool may bring it back in any slot. */
+    hnd_handle first_dead;
+    bool any_dead;
+    /* What the process holds besides the pool. */
+    uint64_t other_bytes;
     /* By position. */
     hnd_handle *handles;
     uint32_t *slots;

@@ -56,6 +56,7 @@ static void open_meter(hnd_wear_meter *meter, wear_options *options) {
 static void run_pattern(hnd_wear_meter *meter, wear_options *options) {
     uint32_t live = options->plan.live;
     options->plan.fill = live;
+    hnd_lifetimes lifetimes = hnd_lifetimes_begin(options->lifetime, live, 1, options->seed);
     open_meter(meter, options);
     for (uint32_t position = 0; position < live; position++)
         hnd_wear_create(meter, position);
@@ -63,7 +64,6 @@ static void run_pattern(hnd_wear_meter *meter, wear_options *options) {
     /* Frames with no spawn wear nothing, and a fraction of a spawn is owed to a later frame. */
     double per_frame = options->lifetime == HND_LIFETIME_AT_ONCE ? 1 : options->per_frame;
     per_frame = fmin(fmax(per_frame, 1), live);
-    hnd_lifetimes lifetimes = hnd_lifetimes_begin(options->lifetime, live, 1, options->seed);
     for (double owed = per_frame; meter->state == HND_WEAR_RUNNING;) {
         lifetimes.spawns = (uint32_t)owed;
         owed += per_frame - lifetimes.spawns;
@@ -99,15 +99,22 @@ static void run_trace(hnd_wear_meter *meter, wear_options *options) {
 
 static json_t *describe(const hnd_wear_meter *meter, const hnd_wear_plan *plan) {
     const hnd_wear_readings *readings = &meter->readings;
+    json_t *history = json_array();
+    for (const hnd_wear_moment *at = readings->history;
+         at < readings->history + readings->history_length; at++)
+        json_array_append_new(history, json_pack("[III]", (json_int_t)at->spawns,
+                                                 (json_int_t)at->span, (json_int_t)at->bytes));
 #define COUNT(name) #name, (json_int_t)readings->name
 #define RATE(name) #name, readings->name
-    return json_pack(
-        "{si si si so sI sI sI sI sI sI sI sI sI sI sI sI sI sf sf sf sf sb}", "version", 1, "live",
-        plan->live, "capacity", plan->capacity, "max_lifetimes", hnd_json_u64(meter->max_lifetimes),
-        COUNT(spawns), COUNT(reuses), COUNT(slots), COUNT(span), COUNT(hottest_reuses),
-        COUNT(retired), COUNT(horizon_at), COUNT(repeat_at), COUNT(retirement_at), COUNT(full_at),
-        COUNT(bytes), COUNT(peak_bytes), COUNT(allocator_calls_after_open), RATE(hot_rate),
-        RATE(typical_rate), RATE(span_growth), RATE(byte_growth), "counts_up", readings->counts_up);
+    return json_pack("{si si si so sI sI sI sI sI sI sI sI sI sI sI sI sI sf sf sf sf sb so sb}",
+                     "version", 1, "live", plan->live, "capacity", plan->capacity, "max_lifetimes",
+                     hnd_json_u64(meter->max_lifetimes), COUNT(spawns), COUNT(reuses), COUNT(slots),
+                     COUNT(span), COUNT(hottest_reuses), COUNT(retired), COUNT(horizon_at),
+                     COUNT(repeat_at), COUNT(retirement_at), COUNT(full_at), COUNT(bytes),
+                     COUNT(peak_bytes), COUNT(allocator_calls_after_open), RATE(hot_rate),
+                     RATE(typical_rate), RATE(span_growth), RATE(byte_growth), "counts_up",
+                     readings->counts_up, "history", history, "bytes_estimated",
+                     readings->bytes_estimated);
 }
 
 int main(int argc, char **argv) {

@@ -118,7 +118,7 @@ def _pages_note(huge_pages: bool) -> str:
 
 @contextlib.contextmanager
 def quiet_core(session: Session) -> Iterator[None]:
-    """Pins this process and its children to the idlest fast core, and warns if others were at work."""
+    """Pins this process and its children to the idlest fast core. Warns if others were at work."""
     allowed = os.sched_getaffinity(0)
     before, own_before, started = _ticks(), _own_cpu_seconds(), time.monotonic()
     time.sleep(0.1)

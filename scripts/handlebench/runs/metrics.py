@@ -7,7 +7,6 @@ from handlebench.base import catalog
 WORKLOADS = {
     name: each.summary for name, each in catalog.workloads("default", "cold", "extra").items()
 }
-THREADED_WORKLOADS = {name: each.summary for name, each in catalog.workloads("threaded").items()}
 MODES = ["inline", "single", "batch"]
 TRACE_PREFIX = "trace:"
 

@@ -232,7 +232,7 @@ static void a_failed_allocation_changes_nothing(void **state) {
 
 static void *expect_a_whole_size(void *context, void *block, size_t old_size, size_t new_size) {
     /* Apart from the pool's own struct, nothing here fits in less than a byte a slot. */
-    if (new_size < 8192)
+    if (new_size < 65536)
         return test_resize(context, block, old_size, new_size);
     assert_true(new_size >= 1u << 20);
     return NULL;

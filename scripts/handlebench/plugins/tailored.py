@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from handlebench.base import paths
+from handlebench.base import options, paths
 from handlebench.base.errors import BadInput
 
 _HANDLE_BYTES = (2, 4, 8, 16)
@@ -150,7 +150,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--capacity",
-        type=int,
+        type=options.whole(0, 2**64),
         metavar="N",
         help="a fixed number of slots, with no heap (default: the pool grows)",
     )

@@ -177,6 +177,15 @@ def test_rollback_shows_the_bytes_of_a_snapshot():
     assert "rollback: bytes a snapshot" in report.terminal_text(run)
 
 
+def test_a_horizon_beyond_the_checkers_reach_is_checked_only_so_far():
+    run = invent()
+    check = run.contender("bitmap").check
+    check["promises"]["stale-horizon"] = "held"
+    for reuses, detail in ((4095, "checked"), (1000, "checked to 1,000 reuses")):
+        check["held_reuses"] = reuses
+        assert f"| bitmap | until reuse 4,096 ({detail}) |" in summary(run)
+
+
 def test_the_newer_promises_appear_only_where_someone_makes_them():
     run = invent()
     assert "Rollback, loading and threads" not in summary(run)

@@ -13,6 +13,7 @@ HEADER = [("rejects handles", kind) for kind in ("dead", "foreign", "forged")] +
 """The group and the heading of each of the main table's columns of promises."""
 
 _NO = Cell("no", tone="quiet")
+_CHECKED = "checked"
 _OVERLAPS = 6
 
 
@@ -20,7 +21,7 @@ def _kept(contender: Contender, rule: str, text: str = "yes", hint: str = "") ->
     """Something that is declared, with what the checker made of it."""
     states = (contender.check or {}).get("promises", {})
     if states.get(rule) == "held":
-        return Cell(text, "checked", "good", hint)
+        return Cell(text, _CHECKED, "good", hint)
     return Cell(text, "declared only", "unclear", hint)
 
 
@@ -49,20 +50,18 @@ def _dead_handles(contender: Contender) -> Cell:
     hint = "; ".join(filter(None, (dead_handles_seen(contender), retires)))
     if horizon == HND_FOREVER:
         cell = _kept(contender, "stale-horizon", "always", hint)
-        reuses = (contender.check or {}).get("held_reuses")
-        if reuses and cell.tone == "good":
-            return replace(cell, detail=f"checked to {wording.at_least(reuses)} reuses")
-        return cell
-    if horizon > 1:
-        rule, until = "stale-horizon", f"until reuse {wording.large_count(horizon)}"
+    elif horizon > 1:
+        until = f"until reuse {wording.large_count(horizon)}"
+        cell = replace(_kept(contender, "stale-horizon", until, hint), tone="unclear")
     elif declared.create_horizon > 1:
-        rule, until = (
-            "create-horizon",
-            f"for {wording.large_count(declared.create_horizon)} creates",
-        )
+        until = f"for {wording.large_count(declared.create_horizon)} creates"
+        return replace(_kept(contender, "create-horizon", until, hint), tone="unclear")
     else:
         return Cell("no", "not once reused" if horizon else "", "bad")
-    return replace(_kept(contender, rule, until, hint), tone="unclear")
+    reuses = (contender.check or {}).get("held_reuses", 0)
+    if cell.detail == _CHECKED and 0 < reuses < horizon - 1:
+        return replace(cell, detail=f"{_CHECKED} to {wording.at_least(reuses)} reuses")
+    return cell
 
 
 def _foreign_handles(contender: Contender) -> Cell:

@@ -28,8 +28,8 @@ _SNAPSHOT_BYTES = "snapshot_bytes"
 def how_to_read(run: Run) -> str:
     margin = wording.percent(run.results.plan.margin)
     marked = (
-        f" A {cells.CALL_BOUND} time is hardly more than the call through a pointer costs, which "
-        "hides the work: equal times there do not mean equal code."
+        f" A {cells.CALL_BOUND} time is hardly more than floor's, where the call through a pointer "
+        "and the loop hide the work: equal times there do not mean equal code."
     )
     return (
         f"Times are nanoseconds per operation, with the ratio to {run.baseline}, taken before "

@@ -46,6 +46,23 @@ def test_the_gate_finds_one_slow_cell_and_says_when_it_cannot_tell():
     assert "could not tell" in said(run)
 
 
+@pytest.mark.parametrize(("cost", "failures"), [(1.0, 0), (1.1, 20)])
+def test_doubling_the_rounds_settles_a_tenth_under_the_noise_of_code_placement(cost, failures):
+    """Each side of a round varies by 5%, and one cell of nine changes."""
+    outcomes = []
+    for seed in range(20):
+        truth = SAME | {"new": lambda cell: cost if cell == 0 else 1.0}
+        run = quiet(truth, seed, cells=9, rounds=384, noise=0.05, gate=0.05)
+        run.plan.rounds, whole = 12, run.rounds
+        run.rounds = {key: values[:12] for key, values in whole.items()}
+        for rounds in (24, 48, 96, 192, 384):
+            sizes = {key.size for key in gate.judge(run).open_cells}
+            run.rounds |= {key: each[:rounds] for key, each in whole.items() if key.size in sizes}
+        outcomes.append(gate.judge(run))
+    assert sum(each.failed for each in outcomes) == failures
+    assert sum(bool(each.open_cells) for each in outcomes) <= 1
+
+
 def test_an_inlined_slowdown_fails_though_the_call_hides_it():
     run = quiet(modes=("single", "inline"), gate=0.05)
     run.rounds[CELL] = [1.8 * each for each in run.rounds[CELL]]

@@ -203,7 +203,8 @@ def _headline(judged: Judgement) -> str:
     larger = f"over {(judged.memory_limit or 0) * 100:g}% larger"
 
     def of_timed(keys: Iterable[Key]) -> str:
-        return f"{len({key._replace(metric=TIME) for key in keys})} of {judged.timed} cells"
+        count = len({key._replace(metric=TIME) for key in keys})
+        return f"{count} of {judged.timed} cells {'is' if count == 1 else 'are'}"
 
     def those_that_hold(*clauses: tuple[object, str]) -> str:
         return "; ".join(text for holds, text in clauses if holds) + "."
@@ -211,7 +212,7 @@ def _headline(judged: Judgement) -> str:
     if judged.failed:
         return "Gate failed: " + those_that_hold(
             (judged.failures, "an implementation failed its check, answered wrongly or crashed"),
-            (judged.slower, f"{of_timed(judged.slower)} are {slower}"),
+            (judged.slower, f"{of_timed(judged.slower)} {slower}"),
             (judged.too_large, f"memory is {larger}"),
             (judged.lost, f"the new code cannot run {len(judged.lost)} of the old code's cells"),
         )
@@ -221,7 +222,7 @@ def _headline(judged: Judgement) -> str:
     if judged.doubtful:
         return "Gate passed with a warning: " + those_that_hold(
             (not judged.finished, "the run is unfinished"),
-            (judged.undecided, f"could not tell whether {of_timed(judged.undecided)} are {slower}"),
+            (judged.undecided, f"could not tell whether {of_timed(judged.undecided)} {slower}"),
             (judged.not_inlined, "the new code is not inlined where the old is"),
             (judged.larger, "it takes much more memory, which --fail-if-larger would refuse"),
         )

@@ -49,7 +49,7 @@ static void load(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, hnd_stop
                   create_in_gaps(stage, subject, saved, timed);
     hnd_stopwatch_stop(watch);
     if (loaded && verify && create_in_gaps(stage, subject, timed, stage->size)) {
-        hnd_verify_new_handles(stage, subject, stage->script, stage->size);
+        hnd_audit_live(subject, stage->script, stage->size);
         if (subject->impl->count && subject->impl->count(subject->pool) != stage->size)
             hnd_subject_wrong(subject, "its count was wrong after loading");
     }
@@ -72,7 +72,7 @@ const hnd_workload hnd_load = {
     .summary = "Open a pool and create_at the handles of a saved, aged one, in random order. An "
                "eighth of the size are gaps.",
     .group = HND_GROUP_EXTRA,
-    .calls = HND_CALLS_CREATE,
+    .calls = HND_CALLS_CREATE_AT,
     .unbatched = true,
     .whole_pool = true,
     .memory = {.shared_bytes = sizeof(hnd_handle)},

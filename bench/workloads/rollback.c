@@ -120,11 +120,7 @@ static void verify_restored(game *g, uint64_t slots_then) {
     if (impl->count && impl->count(subject->pool) != g->stage->size)
         hnd_subject_wrong(subject, "its count was wrong after a restore");
     /* The slot of an object that died just before the snapshot has been reissued at most once. */
-    const void *dead = handles_of_frame(g, g->died, FRAMES - REPLAYED - 1);
-    for (uint32_t i = 0; impl->stale_horizon > 1 && i < g->spawns; i++)
-        if (hnd_subject_resolve_one(subject, hnd_array_get(dead, impl->handle_bytes, i)) !=
-            HND_NO_SLOT)
-            hnd_subject_wrong(subject, "after a restore, a dead handle resolved");
+    hnd_audit_dead(subject, handles_of_frame(g, g->died, FRAMES - REPLAYED - 1), g->spawns, 1);
 }
 
 static void play_verified_cycle(game *g) {
@@ -201,8 +197,6 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
             play(&g, FRAMES - REPLAYED, FRAMES);
     }
     hnd_stopwatch_stop(&stage->watch);
-    if (stage->first_slice && !subject->stopped)
-        hnd_verify_new_handles(stage, subject, subject->handles, stage->size);
     for (uint32_t i = 0; i < KEPT_SNAPSHOTS; i++)
         discard(&g, i);
     recycle_large_blocks(false);
@@ -227,7 +221,9 @@ const hnd_workload hnd_rollback = {
     .unbatched = true,
     .changes_pool = true,
     .whole_pool = true,
+    .memory = {.pools = KEPT_SNAPSHOTS + 1},
     .end = end,
     .prepare = prepare,
     .plan = plan,
-    .run = run};
+    .run = run,
+    .finish = hnd_audit_pool};

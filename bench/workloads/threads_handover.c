@@ -70,7 +70,7 @@ static bool destroy_parcel(hnd_subject *subject, hnd_mode mode, handover *h, que
 /* With an odd number of threads, the first destroyer serves two queues. */
 static void pass_parcels(hnd_threads_slice *slice, uint32_t thread, uint32_t first, uint32_t end) {
     handover *h = slice->script;
-    hnd_subject *subject = &slice->copies[thread];
+    hnd_subject *subject = &slice->copies[thread].subject;
     uint32_t destroyers = slice->stage->threads - h->creators;
     bool going = !atomic_load(&h->abandoned);
     for (uint32_t parcel = first; going && parcel < end; parcel++) {
@@ -110,8 +110,8 @@ static uint64_t run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
         hnd_threads_run(stage, subject, mode, run_thread, &h)) {
         hnd_threads_audit(stage, subject);
         for (uint32_t i = 0; i < creators; i++)
-            hnd_threads_audit_dead(subject, h.queues[i].handles, IN_FLIGHT,
-                                   (uint64_t)HND_STREAM * creators);
+            hnd_audit_dead(subject, h.queues[i].handles, IN_FLIGHT,
+                           (uint64_t)HND_STREAM * creators);
     }
     free(h.queues);
     hnd_subject_release(subject);

@@ -93,7 +93,7 @@ static uint32_t run_steps(hnd_subject *subject, hnd_mode mode, const mix *m,
 static void run_thread(hnd_team *team, uint32_t thread, void *context) {
     hnd_threads_slice *slice = context;
     const hnd_stage *stage = slice->stage;
-    hnd_subject *subject = &slice->copies[thread];
+    hnd_subject *subject = &slice->copies[thread].subject;
     const mix *m = slice->script;
     thread_script *script = &m->threads[thread];
     /* Allocated by the thread itself, which keeps them apart from the other threads' own. */
@@ -114,7 +114,7 @@ static void run_thread(hnd_team *team, uint32_t thread, void *context) {
     hnd_team_meet(team);
     /* A thread that could not fill its run has left positions without a handle. */
     for (uint32_t i = 0; i < stage->threads; i++)
-        if (slice->copies[i].stopped)
+        if (slice->copies[i].subject.stopped)
             return;
     draw_queries(stage, subject, m, thread, &prng);
     hnd_team_meet(team);
@@ -131,8 +131,8 @@ static void audit_thread(const hnd_stage *stage, hnd_subject *subject, const mix
     if (hnd_subject_sum(subject, HND_MODE_SINGLE, timed, m->timed_steps * resolves) != script->sum)
         hnd_subject_wrong(subject,
                           "a live handle resolved wrongly while other threads were at work");
-    hnd_threads_audit_dead(subject, script->last_dead, m->step.replacements,
-                           (uint64_t)HND_STREAM * stage->threads);
+    hnd_audit_dead(subject, script->last_dead, m->step.replacements,
+                   (uint64_t)HND_STREAM * stage->threads);
 }
 
 static uint64_t run_mix(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, step_shape step) {

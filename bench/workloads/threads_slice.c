@@ -33,35 +33,28 @@ bool hnd_threads_open(const hnd_stage *stage, hnd_subject *subject, uint32_t in_
 
 bool hnd_threads_run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, hnd_team_job job,
                      void *script) {
-    hnd_subject *copies = hnd_calloc_or_die(stage->threads, sizeof *copies);
+    hnd_subject_copy *copies = hnd_calloc_or_die(stage->threads, sizeof *copies);
     for (uint32_t i = 0; i < stage->threads; i++)
-        copies[i] = *subject;
+        copies[i].subject = *subject;
     hnd_threads_slice slice = {stage, mode, copies, script};
     stage->watch.nanoseconds =
         hnd_team_run(stage->threads, stage->cpus, stage->cpu_count, job, &slice);
+    uint64_t creates_before = subject->creates;
+    for (uint32_t i = 0; i < stage->threads; i++)
+        subject->creates += copies[i].subject.creates - creates_before;
     /* Wrong answers first, since the first reason is the one that is kept. */
     for (uint32_t i = 0; i < stage->threads; i++)
-        if (copies[i].wrong)
-            hnd_subject_wrong(subject, copies[i].stopped);
+        if (copies[i].subject.wrong)
+            hnd_subject_wrong(subject, copies[i].subject.stopped);
     for (uint32_t i = 0; i < stage->threads; i++)
-        if (copies[i].stopped)
-            hnd_subject_skip(subject, copies[i].stopped);
+        if (copies[i].subject.stopped)
+            hnd_subject_skip(subject, copies[i].subject.stopped);
     free(copies);
     return !subject->stopped;
 }
 
-void hnd_threads_audit(hnd_stage *stage, hnd_subject *subject) {
-    hnd_verify_new_handles(stage, subject, subject->handles, stage->size);
+void hnd_threads_audit(const hnd_stage *stage, hnd_subject *subject) {
+    hnd_audit_live(subject, subject->handles, stage->size);
     if (subject->impl->count && subject->impl->count(subject->pool) != stage->size)
         hnd_subject_wrong(subject, "its count was wrong after the threads had finished");
-}
-
-void hnd_threads_audit_dead(hnd_subject *subject, const void *dead, size_t n, uint64_t creates) {
-    const hnd_impl *impl = subject->impl;
-    if (impl->stale_horizon <= creates && impl->create_horizon <= creates)
-        return;
-    for (size_t i = 0; i < n; i++)
-        if (hnd_subject_resolve_one(subject, hnd_array_get(dead, impl->handle_bytes, i)) !=
-            HND_NO_SLOT)
-            hnd_subject_wrong(subject, "a dead handle resolved");
 }

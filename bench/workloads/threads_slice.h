@@ -7,11 +7,17 @@
 #include "threads/team.h"
 #include "workloads/workload.h"
 
+/* A thread's own copy of the subject, so that it can count and stop by itself. The padding keeps
+   those writes off the next thread's cache lines. */
+typedef struct {
+    hnd_subject subject;
+    char padding[128];
+} hnd_subject_copy;
+
 typedef struct {
     hnd_stage *stage;
     hnd_mode mode;
-    /* A copy of the subject for each thread, so that each can stop for a reason of its own. */
-    hnd_subject *copies;
+    hnd_subject_copy *copies;
     /* The workload's own. */
     void *script;
 } hnd_threads_slice;
@@ -28,9 +34,6 @@ bool hnd_threads_run(hnd_stage *stage, hnd_subject *subject, hnd_mode mode, hnd_
                      void *script);
 
 /* At rest: exactly the objects of the subject's table are alive, each in a slot of its own. */
-void hnd_threads_audit(hnd_stage *stage, hnd_subject *subject);
-
-/* At rest: these destroyed handles miss, if that is promised after `creates` further creates. */
-void hnd_threads_audit_dead(hnd_subject *subject, const void *dead, size_t n, uint64_t creates);
+void hnd_threads_audit(const hnd_stage *stage, hnd_subject *subject);
 
 #endif

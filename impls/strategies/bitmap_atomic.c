@@ -138,7 +138,10 @@ void hnd_bitmap_atomic_clear(hnd_bitmap_atomic *pool) {
         live -= hnd_bitmap_atomic_destroy(pool, handle_at(pool, index)) == HND_OK;
 }
 
+#include "bitmap_atomic_saves.inc"
+
 HND_DEFINE_FIXED(hnd_bitmap_atomic)
+HND_DEFINE_SAVES(hnd_bitmap_atomic)
 
 const hnd_impl hnd_bitmap_atomic_impl = {
     .name = "bitmap-atomic",
@@ -149,4 +152,5 @@ const hnd_impl hnd_bitmap_atomic_impl = {
     .max_lifetimes = HND_BITMAP_ATOMIC_MAX_LIFETIMES,
     .overlaps = HND_ANY_OVERLAP,
     HND_ALL_CALLS(hnd_bitmap_atomic),
+    HND_SAVE_CALLS,
 };

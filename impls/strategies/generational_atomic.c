@@ -248,31 +248,15 @@ void hnd_generational_atomic_clear(hnd_generational_atomic *pool) {
     empty_caches(pool);
 }
 
-/* Unlinking a slot from the middle of a chain would take a search, so the chains are dropped. */
-hnd_status hnd_generational_atomic_create_at(hnd_generational_atomic *pool,
-                                             hnd_generational_atomic_handle handle) {
-    if (handle.owner != pool->owner || handle.slot >= HND_GENERATIONAL_ATOMIC_MAX_SLOTS ||
-        handle.generation % 2 == 0 || handle.generation > pool->last_generation)
-        return HND_BAD_CONFIG;
-    while (handle.slot >= pool->capacity)
-        if (grow(pool) != HND_OK)
-            return HND_NO_MEMORY;
-    uint64_t *generation = generation_of(pool, handle.slot);
-    if (*generation % 2)
-        return HND_TAKEN;
-    if (handle.slot < pool->first_uncached)
-        empty_caches(pool);
-    *generation = handle.generation;
-    pool->caches[0].live++;
-    return HND_OK;
-}
+#include "generational_atomic_saves.inc"
 
 HND_DEFINE_GROWING(hnd_generational_atomic)
+HND_DEFINE_SAVES(hnd_generational_atomic)
 
 const hnd_impl hnd_generational_atomic_impl = {
     .name = "generational-atomic",
     .summary = "generational for threads: resolve takes no lock; a cache of free slots a thread",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT |
+    .promises = HND_VALIDATES | HND_CHECKS_ANY_OWNER | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT |
                 HND_REUSES_SLOTS | HND_BOUNDED_MEMORY | HND_CONSTANT_WORK | HND_RACE_FREE,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = HND_GENERATIONAL_ATOMIC_MAX_LIFETIMES,
@@ -280,4 +264,5 @@ const hnd_impl hnd_generational_atomic_impl = {
     .overlaps = HND_ANY_OVERLAP,
     .cached_slots = MOST_IN_A_REFILL,
     HND_ALL_CALLS(hnd_generational_atomic),
+    HND_SAVE_CALLS,
 };

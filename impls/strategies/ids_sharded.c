@@ -141,7 +141,7 @@ HND_DEFINE_GROWING(hnd_ids_sharded)
 const hnd_impl hnd_ids_sharded_impl = {
     .name = "ids-sharded",
     .summary = "ids for threads: 16 hash tables, each behind its own mutex",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_BOUNDED_MEMORY |
+    .promises = HND_VALIDATES | HND_CHECKS_ANY_OWNER | HND_ZERO_IS_EMPTY | HND_BOUNDED_MEMORY |
                 HND_CONSTANT_WORK | HND_RACE_FREE,
     .stale_horizon = HND_FOREVER,
     .max_slots = HND_IDS_SHARDED_MAX_SLOTS,

@@ -19,16 +19,18 @@ void hnd_locked_release(hnd_locked *pool) {
 }
 
 HND_DEFINE_GROWING(hnd_locked)
+HND_DEFINE_SAVES(hnd_locked)
 
 const hnd_impl hnd_locked_impl = {
     .name = "locked",
     .summary = "generational behind one mutex: the baseline for threads",
-    .promises = HND_VALIDATES | HND_CHECKS_OWNER | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT |
-                HND_REUSES_SLOTS | HND_BOUNDED_MEMORY | HND_CONSTANT_WORK | HND_RACE_FREE,
+    .promises = HND_VALIDATES | HND_CHECKS_ANY_OWNER | HND_ZERO_IS_EMPTY | HND_TAKES_LIMIT |
+                HND_REUSES_SLOTS | HND_PREDICTABLE | HND_RACE_FREE,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = UINT64_MAX,
     .spare_slots = 1,
     .max_slots = HND_GENERATIONAL_MAX_SLOTS,
     .overlaps = HND_ANY_OVERLAP,
     HND_ALL_CALLS(hnd_locked),
+    HND_SAVE_CALLS,
 };

@@ -5,6 +5,7 @@
 #define HANDLEBENCH_BITMAP_ATOMIC_H
 
 #include <handlebench/concurrent.h>
+#include <handlebench/snapshot.h>
 
 HND_BEGIN_DECLS
 
@@ -40,6 +41,13 @@ size_t hnd_bitmap_atomic_count(const hnd_bitmap_atomic *pool);
 size_t hnd_bitmap_atomic_list(const hnd_bitmap_atomic *pool, hnd_bitmap_atomic_handle *handles,
                               size_t room);
 void hnd_bitmap_atomic_clear(hnd_bitmap_atomic *pool);
+
+/* So do these: see <handlebench/snapshot.h>. Handles after a restore may differ from those that
+   the same calls gave before, since they depend on the calling thread's stripe. */
+hnd_status hnd_bitmap_atomic_snapshot(const hnd_bitmap_atomic *pool, const hnd_allocator *allocator,
+                                      hnd_snapshot **out);
+hnd_status hnd_bitmap_atomic_restore(hnd_bitmap_atomic *pool, const hnd_snapshot *snapshot);
+hnd_status hnd_bitmap_atomic_create_at(hnd_bitmap_atomic *pool, hnd_bitmap_atomic_handle handle);
 
 static inline uint64_t *hnd_bitmap_atomic_words(const hnd_bitmap_atomic *pool) {
     return (uint64_t *)(pool + 1);

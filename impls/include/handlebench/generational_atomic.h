@@ -4,6 +4,7 @@
 #define HANDLEBENCH_GENERATIONAL_ATOMIC_H
 
 #include <handlebench/concurrent.h>
+#include <handlebench/snapshot.h>
 
 #include <pthread.h>
 
@@ -48,8 +49,6 @@ typedef struct {
     hnd_allocator allocator;
 } hnd_generational_atomic;
 
-typedef struct hnd_generational_atomic_state hnd_generational_atomic_state;
-
 hnd_status hnd_generational_atomic_init(hnd_generational_atomic *pool, const hnd_config *config);
 void hnd_generational_atomic_release(hnd_generational_atomic *pool);
 hnd_status hnd_generational_atomic_create(hnd_generational_atomic *pool,
@@ -62,6 +61,13 @@ size_t hnd_generational_atomic_count(const hnd_generational_atomic *pool);
 size_t hnd_generational_atomic_list(const hnd_generational_atomic *pool,
                                     hnd_generational_atomic_handle *handles, size_t room);
 void hnd_generational_atomic_clear(hnd_generational_atomic *pool);
+
+/* So do these: see <handlebench/snapshot.h>. Handles after a restore may differ from those that
+   the same calls gave before, since they depend on the calling thread's stripe. */
+hnd_status hnd_generational_atomic_snapshot(const hnd_generational_atomic *pool,
+                                            const hnd_allocator *allocator, hnd_snapshot **out);
+hnd_status hnd_generational_atomic_restore(hnd_generational_atomic *pool,
+                                           const hnd_snapshot *snapshot);
 hnd_status hnd_generational_atomic_create_at(hnd_generational_atomic *pool,
                                              hnd_generational_atomic_handle handle);
 

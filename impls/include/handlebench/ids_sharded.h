@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     pthread_mutex_t mutex;
     hnd_ids table;
-    char padding[HND_STRIPE_BYTES];
+    /* One cache line, so that no two shards share any. */
+    char padding[64];
 } hnd_ids_sharded_shard;
 
 /* The shard in which a stripe creates next. */

@@ -58,6 +58,19 @@ static inline void hnd_locked_clear(hnd_locked *pool) {
     hnd_generational_clear(&pool->inner);
 }
 
+static inline hnd_status hnd_locked_snapshot(const hnd_locked *pool, const hnd_allocator *allocator,
+                                             hnd_snapshot **out) {
+    return hnd_generational_snapshot(&pool->inner, allocator, out);
+}
+
+static inline hnd_status hnd_locked_restore(hnd_locked *pool, const hnd_snapshot *snapshot) {
+    return hnd_generational_restore(&pool->inner, snapshot);
+}
+
+static inline hnd_status hnd_locked_create_at(hnd_locked *pool, hnd_locked_handle handle) {
+    return hnd_generational_create_at(&pool->inner, handle);
+}
+
 HND_END_DECLS
 
 #endif

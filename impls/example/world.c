@@ -13,10 +13,14 @@ static void remove_components(hnd_world *world, hnd_components *components) {
     *components = (hnd_components){0};
 }
 
-void hnd_world_release(hnd_world *world) {
+void hnd_world_release_components(hnd_world *world) {
     for (size_t slot = 0; slot < world->slots; slot++)
         remove_components(world, &world->components[slot]);
     hnd_free_array(&world->allocator, world->components, world->slots, sizeof *world->components);
+}
+
+void hnd_world_release(hnd_world *world) {
+    hnd_world_release_components(world);
     hnd_generational_release(&world->entities);
 }
 
@@ -32,8 +36,8 @@ static hnd_status make_room(hnd_world *world, uint32_t slot) {
     return status;
 }
 
-static hnd_status add_components(hnd_world *world, uint32_t slot, const char *name,
-                                 hnd_position position) {
+hnd_status hnd_world_add_components(hnd_world *world, uint32_t slot, const char *name,
+                                    hnd_position position) {
     hnd_status status = make_room(world, slot);
     if (status != HND_OK)
         return status;
@@ -51,11 +55,25 @@ hnd_status hnd_world_spawn(hnd_world *world, const char *name, hnd_position posi
     hnd_status status = hnd_generational_create(&world->entities, &entity);
     if (status != HND_OK)
         return status;
-    status = add_components(world, entity.slot, name, position);
+    status = hnd_world_add_components(world, entity.slot, name, position);
     if (status == HND_OK)
         *out = entity;
     else /* Destroy never allocates, so rolling back cannot fail in turn. */
         hnd_generational_destroy(&world->entities, entity);
+    return status;
+}
+
+/* Here the data comes first, since a handle that was destroyed again could not be loaded later. */
+hnd_status hnd_world_spawn_as(hnd_world *world, const char *name, hnd_position position,
+                              hnd_entity entity) {
+    if (entity.slot < world->slots && world->components[entity.slot].name)
+        return HND_TAKEN;
+    hnd_status status = hnd_world_add_components(world, entity.slot, name, position);
+    if (status != HND_OK)
+        return status;
+    status = hnd_generational_create_at(&world->entities, entity);
+    if (status != HND_OK)
+        remove_components(world, &world->components[entity.slot]);
     return status;
 }
 

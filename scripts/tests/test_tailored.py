@@ -55,9 +55,11 @@ def described(split):
 
 @pytest.mark.parametrize("split", EDGES + [sample(seed) for seed in range(12)], ids=described)
 def test_the_header_stands_alone_without_warnings(split, tmp_path):
-    split.write("made", tmp_path)
+    split.rewrite("made", tmp_path)
     size = f"typedef char sized[sizeof(made_handle) == {split.handle_bytes} ? 1 : -1];"
-    (tmp_path / "use.c").write_text(f'#include "made.h"\n{size}\n')
+    include, *usage = split.usage("made")
+    usage.insert(-1, "return (int)slot;")
+    (tmp_path / "use.c").write_text("\n".join([include, size, "int main(void) {", *usage, "}\n"]))
     for compiler in (["cc", "-std=c99"], ["c++", "-x", "c++", "-std=c++11"]):
         subprocess.run([*compiler, *WARNINGS, "-fsyntax-only", "use.c"], cwd=tmp_path, check=True)
 
@@ -83,7 +85,7 @@ def test_the_command_writes_a_plug_in_that_passes(split, handlebench, tmp_path):
     ids=str,
 )
 def test_a_short_generation_lasts_as_long_as_arithmetic_says(split, objects, tmp_path):
-    split.write("worn", tmp_path)
+    split.rewrite("worn", tmp_path)
     (tmp_path / "wear.c").write_text(WEAR)
     subprocess.run(["cc", *WARNINGS, "wear.c", "-o", "wear"], cwd=tmp_path, check=True)
     assert int(subprocess.check_output([tmp_path / "wear"])) == objects

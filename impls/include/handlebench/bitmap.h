@@ -75,7 +75,7 @@ void hnd_bitmap_resolve_batch(const hnd_bitmap *pool, const hnd_bitmap_handle *h
                               uint32_t *slots, size_t n);
 
 /* The slow path of create: the summary word over `word` has filled up too. */
-uint32_t hnd_bitmap_climb(hnd_bitmap *pool, uint32_t word);
+HND_OUT_OF_LINE uint32_t hnd_bitmap_climb(hnd_bitmap *pool, uint32_t word);
 
 static inline size_t hnd_bitmap_count(const hnd_bitmap *pool) {
     return pool->live;

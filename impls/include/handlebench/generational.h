@@ -61,8 +61,10 @@ void hnd_generational_resolve_batch(const hnd_generational *pool,
                                     size_t n);
 
 /* The slow paths: for growth, retirement, loading and long generations. */
-hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out);
-hnd_status hnd_generational_destroy_slowly(hnd_generational *pool, hnd_generational_handle handle);
+HND_OUT_OF_LINE hnd_status hnd_generational_create_slowly(hnd_generational *pool,
+                                                          hnd_generational_handle *out);
+HND_OUT_OF_LINE hnd_status hnd_generational_destroy_slowly(hnd_generational *pool,
+                                                           hnd_generational_handle handle);
 
 static inline size_t hnd_generational_count(const hnd_generational *pool) {
     return pool->used - pool->stacked - pool->idle;

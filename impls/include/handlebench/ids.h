@@ -58,9 +58,9 @@ void hnd_ids_resolve_batch(const hnd_ids *pool, const hnd_ids_handle *handles, u
 
 /* Slow paths of the functions below. The last three are for a bucket that has overflowed. */
 HND_COLD hnd_status hnd_ids_grow(hnd_ids *pool);
-void hnd_ids_insert_far(hnd_ids *pool, uint64_t id, uint32_t slot);
-uint32_t hnd_ids_find_far(const hnd_ids *pool, uint64_t id);
-uint32_t hnd_ids_remove_far(hnd_ids *pool, uint64_t id);
+HND_OUT_OF_LINE void hnd_ids_insert_far(hnd_ids *pool, uint64_t id, uint32_t slot);
+HND_OUT_OF_LINE uint32_t hnd_ids_find_far(const hnd_ids *pool, uint64_t id);
+HND_OUT_OF_LINE uint32_t hnd_ids_remove_far(hnd_ids *pool, uint64_t id);
 
 static inline size_t hnd_ids_count(const hnd_ids *pool) {
     return pool->used - pool->free_count;

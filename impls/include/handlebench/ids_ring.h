@@ -50,7 +50,7 @@ void hnd_ids_ring_resolve_batch(const hnd_ids_ring *pool, const hnd_ids_ring_han
                                 uint32_t *slots, size_t n);
 
 /* The slow path of create: afterwards there is a reserved ID and a slot for it. */
-hnd_status hnd_ids_ring_refill(hnd_ids_ring *pool);
+HND_OUT_OF_LINE hnd_status hnd_ids_ring_refill(hnd_ids_ring *pool);
 
 static inline size_t hnd_ids_ring_count(const hnd_ids_ring *pool) {
     return pool->used - pool->free_count;

@@ -18,9 +18,11 @@ HND_BEGIN_DECLS
 
 /* These mark a slow path, so that the compiler keeps it out of the way of the inline fast paths. */
 #if defined(__GNUC__)
-#define HND_COLD __attribute__((__cold__))
+#define HND_OUT_OF_LINE __attribute__((__noinline__))
+#define HND_COLD __attribute__((__cold__, __noinline__))
 #define HND_RARELY(condition) __builtin_expect((condition), 0)
 #else
+#define HND_OUT_OF_LINE
 #define HND_COLD
 #define HND_RARELY(condition) (condition)
 #endif

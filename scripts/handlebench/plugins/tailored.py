@@ -8,6 +8,7 @@ from pathlib import Path
 
 from handlebench.base import options, paths
 from handlebench.base.errors import BadInput
+from handlebench.base.files import write_atomically
 
 _HANDLE_BYTES = (2, 4, 8, 16)
 # The last 32-bit number means "no slot".
@@ -124,11 +125,26 @@ class Split:
             f"{name}.c": templates.get_template("plugin.c.jinja").render(values),
         }
 
-    def write(self, name: str, folder: Path) -> Path:
+    def rewrite(self, name: str, folder: Path) -> Path:
         """Writes both files, over any that are there, and returns the plug-in's."""
+        folder.mkdir(parents=True, exist_ok=True)
         for file, text in self.files(name).items():
-            (folder / file).write_text(text, encoding="utf-8")
+            write_atomically(folder / file, text)
         return folder / f"{name}.c"
+
+    def usage(self, name: str) -> list[str]:
+        """An #include, then the statements that start a pool and use one handle."""
+        prefix = c_prefix(name)
+        return [
+            f'#include "{name}.h"',
+            f"static {prefix}_pool pool;",
+            f"{prefix}_handle handle;",
+            f"{prefix}_init(&pool{', /* owner */ 1' if self.owner_bits else ''});",
+            f"if ({prefix}_create(&pool, &handle) == {prefix.upper()}_STATUS_OK) {{",
+            f"    uint32_t slot = {prefix}_resolve(&pool, handle); /* indexes your arrays */",
+            f"    {prefix}_destroy(&pool, handle);",
+            "}",
+        ]
 
 
 def c_prefix(name: str) -> str:

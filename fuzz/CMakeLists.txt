@@ -9,7 +9,7 @@ if(HND_FLAVOUR)
 endif()
 
 # Listed as sources of each program, since subjects.c refers to them only weakly.
-set(other_forms ../impls/tests/static_bitmap.c ../impls/tests/packed_portable.c)
+file(GLOB other_forms CONFIGURE_DEPENDS ../impls/forms/*.c)
 
 if(HND_FLAVOUR MATCHES "libfuzzer|afl")
     hnd_add_program(hnd-fuzz engine_entry.c ${other_forms})
@@ -19,10 +19,10 @@ if(HND_FLAVOUR MATCHES "libfuzzer|afl")
         # The checker compares values that no input holds, and tracing them takes most of the time.
         target_compile_options(hnd_checker PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
     endif()
-else()
+elseif(TARGET hnd_answer)
     file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
     hnd_add_program(hnd-check ${driver_sources} ${other_forms})
-    target_link_libraries(hnd-check PRIVATE hnd_checker)
+    target_link_libraries(hnd-check PRIVATE hnd_checker hnd_answer)
 endif()
 
 add_subdirectory(faults)

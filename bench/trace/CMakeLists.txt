@@ -13,6 +13,7 @@ target_link_libraries(hnd_trace PUBLIC hnd_host PRIVATE ZLIB::ZLIB m)
 
 if(HND_FLAVOUR)
     hnd_add_program(hnd-trace-fuzz tests/fuzz_readers.c)
+    set_target_properties(hnd-trace-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${HND_PROGRAM_DIR}/tests")
     target_link_libraries(hnd-trace-fuzz PRIVATE hnd_trace)
     target_link_options(hnd-trace-fuzz PRIVATE -fsanitize=fuzzer)
     return()

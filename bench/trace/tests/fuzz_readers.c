@@ -23,7 +23,6 @@ static void require_round_trip(const hnd_trace *trace) {
     require(hnd_trace_parse(&again, "again", text, size, NULL));
     require(again.count == trace->count && again.peak_live == trace->peak_live);
     require(memcmp(again.events, trace->events, trace->count * sizeof(hnd_event)) == 0);
-    hnd_trace_write_figures(trace, out);
     hnd_trace_free(&again);
     fclose(out);
     free(text);

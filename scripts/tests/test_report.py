@@ -186,6 +186,12 @@ def test_a_horizon_beyond_the_checkers_reach_is_checked_only_so_far():
         assert f"| bitmap | until reuse 4,096 ({detail}) |" in summary(run)
 
 
+def test_the_checkers_weaknesses_are_shown():
+    run = invent()
+    run.contender("ids").check["weaknesses"] = ["create is linear"]
+    assert "- ids: create is linear" in summary(run)
+
+
 def test_the_newer_promises_appear_only_where_someone_makes_them():
     run = invent()
     assert "Rollback, loading and threads" not in summary(run)

@@ -72,7 +72,12 @@ def test_no_sentence_contradicts_a_table(seed):
             for size in re.findall(r"\d+K", sizes):
                 claims += 1
                 column = tables[workload, MODES[called], size]
-                hold_the_front(column, re.findall(NAME, who) or list(column))
+                named = re.findall(NAME, who)
+                if who != "no clear leader":
+                    hold_the_front(column, named or list(column))
+                by_time = sorted(time for time, _ in column.values())
+                assert sorted(column[name][0] for name in named) == by_time[: len(named)]
+                assert all(column[name][0] < 1.27 * by_time[0] for name in named)
     for workload, called, rest in re.findall(rf"- (\S+), {CALLED}\. (.*)", text):
         for size, front, others in re.findall(r"At (\d+K) objects, (.*?)(;.*?\))?\.(?: |$)", rest):
             claims += 1

@@ -17,12 +17,14 @@ from handlebench.report.sections import (
     record,
     replays,
     scaling,
+    standings,
     timing,
 )
 
 MOST_RUNS = 26
 _FEW_IMPLEMENTATIONS = 6
 _FEW_CASES = 24
+_FEW_WORKLOADS = 5
 _GATE_LINES = 2
 _THE_REST = (
     "The findings, tables and charts follow. Beside this file, results.csv has every figure with "
@@ -100,19 +102,22 @@ def assemble(runs: Sequence[Run]) -> Report:
 
 
 def _terminal_times(run: Run) -> Section:
-    """A large run shows only its leading modes."""
+    """A large run shows only its leading modes, and of many workloads only the chief ones."""
     everything = len(run.cases) <= _FEW_CASES
+    workloads = run.workloads()
+    if not everything and len(workloads) > _FEW_WORKLOADS:
+        workloads = standings.headline_workloads(run)
     times: list[Block] = []
-    for workload in run.workloads():
+    for workload in workloads:
         modes = run.modes(workload) if everything else run.leading_modes(workload)
         if len(run.names) <= _FEW_IMPLEMENTATIONS:
             times.append(timing.by_implementation(run, workload, modes))
         else:
             times += timing.brief_tables(run, workload, modes)
         times += timing.snapshots(run, workload)
-    times += replays.timings(run)
-    if not everything and any(len(run.modes(workload)) > 1 for workload in run.workloads()):
-        times.append(Text("The report has the other modes."))
+    times += replays.timings(run, every_mode=everything)
+    if not everything and times:
+        times.append(Text("The report has every workload and mode."))
     return Section("Time", times, timing.how_to_read(run))
 
 

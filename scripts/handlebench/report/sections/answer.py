@@ -15,6 +15,7 @@ from handlebench.runs.results import INLINE
 TITLE = "In short"
 SCREEN_LINES = 24
 _NAMED = 3
+_NEAR = 1.25
 _MUCH_MORE = 1.5
 _FEW_SLOTS = 1 << 25
 
@@ -50,6 +51,8 @@ def _agreement(run: Run) -> str:
     extent = f"{sum(check['operations'] for check in checks.values()):,} checked operations"
     if cut := sum(check.get("cut_short", 0) for check in checks.values()):
         extent += f" ({wording.counted(cut, 'program')} cut short)"
+    if verified := sum(each.verified for each in rivals if each.usable):
+        extent += f" and {verified:,} answers at the timed sizes"
     if len(run.results.failures) > sum(bool(c.check and not c.usable) for c in rivals):
         return " ".join([*said, f"{names} passed {extent}, but the run then met failures."])
     if len(checks) == 1:
@@ -64,7 +67,11 @@ def _winners(run: Run, standing: Standing) -> str:
     front = [name for name in run.rivals if name in (standing.leader.key.impl, *standing.close)]
     if not standing.behind and set(standing.close.values()) == {"same"}:
         return "all level"
-    if not standing.behind or len(front) > _NAMED + 1:
+    # One that is far back, but too noisy to be called slower, must not read as a winner.
+    times = {name: run.figure(standing.case.key(name)) for name in (*front, *standing.behind)}
+    costs = {name: figure.value.value for name, figure in times.items() if figure}
+    reach = min([_NEAR * standing.leader.value.value, *(costs[name] for name in standing.behind)])
+    if not standing.behind or len(front) > _NAMED + 1 or any(costs[n] > reach for n in front):
         return "no clear leader"
     return wording.listed([findings.with_caveat(run, name) for name in front], joint="or")
 

@@ -47,6 +47,9 @@ def checker(run: Run) -> Section:
     if checks:
         matrix: list[Block] = [_promises(run, checks)]
         blocks += [Table("", header, rows, left=4), Detail("Each promise", matrix, matrix)]
+    weaknesses = [f"{impl}: {w}" for impl, c in checks.items() for w in c.get("weaknesses", [])]
+    if weaknesses:
+        blocks.append(Items("Weaknesses, which break no promise", weaknesses))
     for impl, check in checks.items():
         if check.get("finding"):
             shown: list[Block] = [Text(str(check["finding"]), "code")]

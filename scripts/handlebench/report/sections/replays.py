@@ -42,12 +42,14 @@ def _contents(run: Run) -> list[Block]:
     return [table, *([Items("How a replay differs from its recording", notes)] if notes else [])]
 
 
-def timings(run: Run) -> list[Block]:
+def timings(run: Run, every_mode: bool = True) -> list[Block]:
     tables: list[Block] = []
     for group, title in (("time", "Replayed"), ("process", "As whole processes, by hyperfine")):
         keys = [figure.key for figure in run.group(group)]
         columns = list(dict.fromkeys((case_of(key), key.metric) for key in keys))
         columns = [column for column in columns if group == "process" or column[0].is_trace]
+        if group == "time" and not every_mode:
+            columns = [c for c in columns if c[0].mode in run.leading_modes(c[0].workload)]
         for mode in dict.fromkeys(case.mode for case, _ in columns):
             shown = [column for column in columns if column[0].mode == mode]
             names = [case.workload.removeprefix(metrics.TRACE_PREFIX) for case, _ in shown]

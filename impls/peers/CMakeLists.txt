@@ -1,5 +1,5 @@
 # Real libraries as plug-ins. Each is left out where its dependency is missing.
-add_subdirectory(slotmap)
+include(Crates.cmake)
 
 if(NOT CMAKE_CXX_COMPILER_LOADED)
     message(STATUS "handlebench: no C++ compiler, so unordered-map, entt and entt64 are left out")

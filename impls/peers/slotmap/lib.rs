@@ -1,122 +1,99 @@
 //! The slotmap crate's SlotMap with no values. A handle is a key's FFI form: version, then slot.
 
-mod contract;
-
-use contract::*;
+use handlebench::{promise::*, *};
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
-type Pool = SlotMap<DefaultKey, ()>;
+struct Peer(SlotMap<DefaultKey, ()>);
 
 /// One more and insert would panic.
 const MAX_LIVE: usize = u32::MAX as usize - 1;
 
-#[inline(always)]
+#[inline]
 fn key(bits: u64) -> DefaultKey {
     KeyData::from_ffi(bits).into()
 }
 
-#[inline(always)]
-fn insert(pool: &mut Pool) -> Option<u64> {
-    (pool.len() != MAX_LIVE).then(|| pool.insert(()).data().as_ffi())
-}
+impl Pool for Peer {
+    type Handle = u64;
 
-#[inline(always)]
-fn slot_of(pool: &Pool, bits: u64) -> u32 {
-    if pool.contains_key(key(bits)) {
-        bits as u32
-    } else {
-        NO_SLOT
+    const DECLARATION: Declaration = Declaration {
+        // Forged bits are not rejected: decoding makes a version odd, so two patterns name a key.
+        promises: CHECKS_DESTROY
+            | ZERO_IS_EMPTY
+            | CLEAR_KILLS
+            | REUSES_SLOTS
+            | DESTROY_NEVER_ALLOCATES
+            | DETERMINISTIC
+            | BOUNDED_MEMORY
+            | CONSTANT_WORK,
+        stale_horizon: 1 << 31,
+        spare_slots: 1,
+        max_slots: u32::MAX,
+        ..Declaration::NOTHING
+    };
+
+    fn open(config: &Config) -> Result<Self, Error> {
+        Ok(Self(SlotMap::with_capacity(config.capacity as usize)))
     }
-}
 
-unsafe extern "C" fn open(config: &Config, out: *mut Box<Pool>) -> Status {
-    out.write(Box::new(Pool::with_capacity(config.capacity as usize)));
-    Status::Ok
-}
-
-extern "C" fn close(_pool: Box<Pool>) {}
-
-unsafe extern "C" fn create(pool: &mut Pool, out: *mut Handle) -> Status {
-    insert(pool).map_or(Status::Full, |lo| {
-        out.write(Handle { lo, hi: 0 });
-        Status::Ok
-    })
-}
-
-extern "C" fn destroy(pool: &mut Pool, handle: Handle) -> Status {
-    pool.remove(key(handle.lo))
-        .map_or(Status::NotAlive, |()| Status::Ok)
-}
-
-extern "C" fn resolve(pool: &Pool, handle: Handle) -> u32 {
-    slot_of(pool, handle.lo)
-}
-
-extern "C" fn count(pool: &Pool) -> usize {
-    pool.len()
-}
-
-unsafe extern "C" fn list(pool: &Pool, handles: *mut u64, room: usize) -> usize {
-    let listed = room.min(pool.len());
-    for (i, key) in pool.keys().take(listed).enumerate() {
-        handles.add(i).write(key.data().as_ffi());
-    }
-    listed
-}
-
-extern "C" fn clear(pool: &mut Pool) {
-    pool.clear();
-}
-
-unsafe extern "C" fn create_many(pool: &mut Pool, handles: *mut u64, n: usize) -> usize {
-    for i in 0..n {
-        match insert(pool) {
-            Some(bits) => handles.add(i).write(bits),
-            None => return i,
+    #[inline(always)]
+    fn create(&mut self) -> Result<u64, Error> {
+        if self.0.len() == MAX_LIVE {
+            return Err(Error::Full);
         }
+        Ok(self.0.insert(()).data().as_ffi())
     }
-    n
-}
 
-unsafe extern "C" fn destroy_many(pool: &mut Pool, handles: *const u64, n: usize) -> usize {
-    (0..n)
-        .filter(|&i| pool.remove(key(*handles.add(i))).is_some())
-        .count()
-}
+    #[inline(always)]
+    fn destroy(&mut self, handle: u64) -> Result<(), Error> {
+        self.0.remove(key(handle)).ok_or(Error::NotAlive)
+    }
 
-unsafe extern "C" fn resolve_many(pool: &Pool, handles: *const u64, slots: *mut u32, n: usize) {
-    for i in 0..n {
-        slots.add(i).write(slot_of(pool, *handles.add(i)));
+    #[inline(always)]
+    fn resolve(&self, handle: u64) -> Option<u32> {
+        self.0.contains_key(key(handle)).then_some(handle as u32)
     }
 }
 
-static SLOTMAP: Impl<Pool> = Impl {
-    abi: ABI,
-    name: b"slotmap\0".as_ptr(),
-    summary: b"Rust's slotmap::SlotMap; guard: a test for full before create\0".as_ptr(),
-    handle_bytes: 8,
-    // Forged bits are not rejected: decoding makes a version odd, so two patterns name each key.
-    promises: CHECKS_DESTROY | ZERO_IS_EMPTY | CLEAR_KILLS | REUSES_SLOTS,
-    stale_horizon: 1 << 31,
-    max_lifetimes: 0,
-    spare_slots: 1,
-    max_slots: u32::MAX,
-    only_capacity: 0,
-    max_pools: 0,
-    open,
-    close,
-    create,
-    destroy,
-    resolve,
-    count,
-    list,
-    clear,
-    create_many,
-    destroy_many,
-    resolve_many,
-};
-
-#[no_mangle]
-pub extern "C" fn hnd_plugin(index: usize) -> Option<&'static Impl<Pool>> {
-    (index == 0).then(|| &SLOTMAP)
+impl Count for Peer {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
 }
+
+impl List for Peer {
+    fn list(&self, out: &mut impl Extend<u64>) {
+        out.extend(
+            self.0
+                .keys()
+                .take(self.0.len())
+                .map(|key| key.data().as_ffi()),
+        );
+    }
+}
+
+impl Clear for Peer {
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl Rollback for Peer {
+    type Snapshot = SlotMap<DefaultKey, ()>;
+
+    fn snapshot(&self) -> Result<Self::Snapshot, Error> {
+        Ok(self.0.clone())
+    }
+
+    fn restore(&mut self, snapshot: &Self::Snapshot) -> Result<(), Error> {
+        self.0.clone_from(snapshot);
+        Ok(())
+    }
+}
+
+export!(
+    Peer,
+    "slotmap",
+    "Rust's slotmap::SlotMap; guard: a test for full before create",
+    [count, list, clear, rollback]
+);

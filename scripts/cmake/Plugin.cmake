@@ -19,36 +19,60 @@ function(hnd_compile_for_timing target)
         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
-# What a target links, with its libraries' own libraries, as files and linker flags.
-function(hnd_link_items target property visited out)
+# What stands for a library target on a link line.
+function(hnd_library_files library out)
+    get_property(type TARGET ${library} PROPERTY TYPE)
+    if(type STREQUAL "OBJECT_LIBRARY")
+        set(${out} "$<TARGET_OBJECTS:${library}>" PARENT_SCOPE)
+    elseif(type STREQUAL "INTERFACE_LIBRARY")
+        set(${out} "" PARENT_SCOPE)
+    else()
+        set(${out} "$<TARGET_LINKER_FILE:${library}>" PARENT_SCOPE)
+    endif()
+endfunction()
+
+# What a target links, with its libraries' own libraries: `out` gets files and linker flags, and
+# `out_own` the targets among them that this build compiles.
+function(hnd_link_items target property visited out out_own)
     set(items "")
+    set(own "")
     get_property(libraries TARGET ${target} PROPERTY ${property})
     foreach(library IN LISTS libraries)
         string(REGEX REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE):(.*)>$" "\\2" library "${library}")
         if(library IN_LIST visited OR library MATCHES "^::@|^\\$<INSTALL_INTERFACE:")
             continue()
         elseif(TARGET "${library}")
-            get_property(type TARGET ${library} PROPERTY TYPE)
-            if(type STREQUAL "OBJECT_LIBRARY")
-                list(APPEND items "$<TARGET_OBJECTS:${library}>")
-            elseif(NOT type STREQUAL "INTERFACE_LIBRARY")
-                list(APPEND items "$<TARGET_LINKER_FILE:${library}>")
+            hnd_library_files(${library} files)
+            list(APPEND items ${files})
+            foreach(key NAME TYPE IMPORTED HANDLEBENCH_PREBUILT)
+                get_property(its_${key} TARGET ${library} PROPERTY ${key})
+            endforeach()
+            set(properties INTERFACE_LINK_LIBRARIES)
+            if(files AND NOT (its_IMPORTED OR its_HANDLEBENCH_PREBUILT OR its_NAME STREQUAL "handlebench"))
+                list(APPEND own ${its_NAME})
+                if(its_TYPE STREQUAL "SHARED_LIBRARY")
+                    # Built again, it needs its private libraries too.
+                    list(APPEND properties LINK_LIBRARIES)
+                endif()
             endif()
-            hnd_link_items(${library} INTERFACE_LINK_LIBRARIES "${visited};${library}" further)
-            list(APPEND items ${further})
+            foreach(each IN LISTS properties)
+                hnd_link_items(${library} ${each} "${visited};${library}" further further_own)
+                list(APPEND items ${further})
+                list(APPEND own ${further_own})
+            endforeach()
         elseif(library MATCHES "^[-/$]")
             list(APPEND items "${library}")
         else()
             list(APPEND items "-l${library}")
         endif()
     endforeach()
+    list(REMOVE_DUPLICATES own)
     set(${out} "${items}" PARENT_SCOPE)
+    set(${out_own} "${own}" PARENT_SCOPE)
 endfunction()
 
-# The user's build has one compiler, and sanitizers and fuzzing engines each need their own. So
-# beside the module goes a recipe for each language, from which handlebench builds the others.
-function(hnd_write_recipe target)
-    hnd_link_items(${target} LINK_LIBRARIES "" libraries)
+# Writes STEM.C.recipe and STEM.CXX.recipe: how `target` is compiled, and then `more`.
+function(hnd_write_recipe target stem more)
     set(of "$<TARGET_PROPERTY:${target},")
     string(JOIN "\n" recipe
         "handlebench-recipe 1"
@@ -59,24 +83,60 @@ function(hnd_write_recipe target)
         "include $<JOIN:${of}INCLUDE_DIRECTORIES>,\ninclude >"
         "define $<JOIN:${of}COMPILE_DEFINITIONS>,\ndefine >"
         "option $<JOIN:${of}COMPILE_OPTIONS>,\noption >"
+        "precompile $<JOIN:$<GENEX_EVAL:${of}PRECOMPILE_HEADERS>>,\nprecompile >"
         "feature $<JOIN:${of}COMPILE_FEATURES>,\nfeature >"
         "feature c_std_${of}C_STANDARD>"
-        "feature cxx_std_${of}CXX_STANDARD>"
-        "link $<JOIN:${of}LINK_OPTIONS>,\nlink >"
-        "library_folder $<JOIN:${of}LINK_DIRECTORIES>,\nlibrary_folder >"
-        "link $<JOIN:${libraries},\nlink >\n")
-    file(GENERATE OUTPUT "$<TARGET_FILE:${target}>.$<COMPILE_LANGUAGE>.recipe"
-        CONTENT "${recipe}" TARGET ${target})
+        "feature cxx_std_${of}CXX_STANDARD>")
+    file(GENERATE OUTPUT "${stem}.$<COMPILE_LANGUAGE>.recipe"
+        CONTENT "${recipe}\n${more}\n" TARGET ${target})
 endfunction()
 
-# handlebench_add_plugin(NAME SOURCES...): the target NAME, built as NAME.so, for `--impl NAME.so`.
+# The user's build has one compiler, and sanitizers and fuzzing engines each need their own. So
+# beside the module go recipes for it and its libraries, from which handlebench builds the others.
+function(hnd_write_recipes plugin)
+    hnd_link_items(${plugin} LINK_LIBRARIES "" items libraries)
+    set(of "$<TARGET_PROPERTY:${plugin},")
+    set(module "$<TARGET_FILE:${plugin}>")
+    string(JOIN "\n" linking
+        "link $<JOIN:${of}LINK_OPTIONS>,\nlink >"
+        "library_folder $<JOIN:${of}LINK_DIRECTORIES>,\nlibrary_folder >"
+        "link $<JOIN:${items},\nlink >"
+        "library $<JOIN:${libraries},\nlibrary >")
+    hnd_write_recipe(${plugin} "${module}" "${linking}")
+    foreach(library IN LISTS libraries)
+        hnd_library_files(${library} files)
+        hnd_write_recipe(${library} "${module}.${library}"
+            "type $<TARGET_PROPERTY:${library},TYPE>\nfile $<JOIN:${files},\nfile >")
+    endforeach()
+endfunction()
+
+# The command is that of this installation, one on PATH, or that of the fetched sources.
+function(hnd_add_check_test plugin)
+    cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH scripts)
+    find_program(HANDLEBENCH_COMMAND handlebench HINTS "${scripts}/../../../bin")
+    set(command "${HANDLEBENCH_COMMAND}")
+    if(NOT command AND EXISTS "${scripts}/run")
+        set(command "${scripts}/run")
+    endif()
+    add_test(NAME handlebench-${plugin} COMMAND "${command}" check --impl $<TARGET_FILE:${plugin}>)
+    set_tests_properties(handlebench-${plugin} PROPERTIES LABELS handlebench ENVIRONMENT
+        "HND_NO_INSTALL=1;HND_RESULTS_DIR=${CMAKE_CURRENT_BINARY_DIR}/handlebench-results")
+    if(NOT command)
+        message(STATUS "handlebench: no handlebench command, so the test of ${plugin} is disabled")
+        set_tests_properties(handlebench-${plugin} PROPERTIES DISABLED ON)
+    endif()
+endfunction()
+
+# handlebench_add_plugin(NAME SOURCES...): the target NAME, built as NAME.so, for `--impl NAME.so`,
+# and the test handlebench-NAME, which checks it.
 # Give it include folders, definitions, options and libraries as you would any target.
 function(handlebench_add_plugin name)
     add_library(${name} MODULE ${ARGN})
     set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".so")
     target_link_libraries(${name} PRIVATE handlebench::handlebench)
     hnd_compile_for_timing(${name})
+    hnd_add_check_test(${name})
     # Last of all, when the target has everything that the user gives it.
     cmake_language(EVAL CODE
-        "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL hnd_write_recipe [[${name}]])")
+        "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL hnd_write_recipes [[${name}]])")
 endfunction()

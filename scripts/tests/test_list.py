@@ -7,11 +7,12 @@ import pytest
 from handlebench.base import paths
 from handlebench.plugins import peers
 
-PEERS = {"slotmap", "entt", "entt64", "unordered-map"}
+PEERS = {"slotmap", "slab", "sharded-slab", "entt", "entt64", "unordered-map"}
 
 
 def registered():
-    text = (paths.ROOT / "impls/strategies/strategies.def").read_text()
+    lists = (paths.ROOT / f"impls/strategies/{name}.def" for name in ("strategies", "concurrent"))
+    text = "".join(file.read_text() for file in lists)
     return [name.replace("_", "-") for name in re.findall(r"^HND_STRATEGY\((\w+)\)", text, re.M)]
 
 

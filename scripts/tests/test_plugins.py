@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 
 from handlebench.base import paths, toolchain
 from handlebench.base.errors import BadInput, Finding, MissingTool
-from handlebench.plugins import implementations, modules
+from handlebench.plugins import implementations, modules, requests
 
 PLUGINS = Path(__file__).parent / "plugins"
 MINIMAL = PLUGINS / "minimal.c"
@@ -37,14 +38,14 @@ def prebuilt(out, source, *flags, compiler="cc"):
 
 def test_timed_plug_ins_get_the_built_in_modules_compiler_and_flags():
     entries = json.loads((paths.PROGRAMS.parent.parent / "compile_commands.json").read_text())
-    module = next(e for e in entries if "module-generational" in e["command"])
+    module = next(e for e in entries if "/module-generational.dir/" in e["command"])
     compiler, *words = shlex.split(module["command"])
     flags = [word for word in words[: words.index("-o")] if not word.startswith(("-I", "-W"))]
     recorded = toolchain.load()["c"]
     assert compiler == recorded["path"]
-    assert [flag for flag in flags if "HND_" not in flag and "EXPORTS" not in flag] == shlex.split(
-        recorded["flags"]
-    )
+    # CMake's versions put them in different orders.
+    shared = [flag for flag in flags if "HND_" not in flag and "EXPORTS" not in flag]
+    assert sorted(shared) == sorted(shlex.split(recorded["flags"]))
 
 
 def test_build_options_go_to_their_label_or_to_all():
@@ -60,7 +61,16 @@ def test_build_options_go_to_their_label_or_to_all():
 
 
 def test_printed_options_ask_for_the_same_again():
-    arguments = parse("--impl", "a=x y.c", "--cflags", "-DA='b c'", "--source", "a=$(z).c")
+    arguments = parse(
+        "--impl",
+        "a=x y.c",
+        "--adapter-cflags",
+        "-DB",
+        "--cflags",
+        "-DA='b c'",
+        "--source",
+        "a=$(z).c",
+    )
     _, command, *words = shlex.split(implementations.command_line(arguments, "check"))
     assert command == "check" and parse(*words) == arguments
 
@@ -102,6 +112,48 @@ def test_further_sources_may_be_in_the_other_language(tmp_path):
     assert found.declaration.max_pools == 7
 
 
+def test_a_pattern_finds_a_tree_and_adapter_flags_leave_it_compiled(tmp_path, capsys):
+    (tmp_path / "src/deep").mkdir(parents=True)
+    (tmp_path / "src/one.c").write_text("int two(void);\nint one(void) { return 1 + two(); }\n")
+    (tmp_path / "src/deep/two.c").write_text("#ifndef ON_LOAD\nint two(void) { return 2; }\n#endif")
+    (tmp_path / "src/notes.txt").write_text("no source")
+    old, new = (shutil.copy(MINIMAL, tmp_path / f"src/{name}.c") for name in ("old", "new"))
+
+    def pools(added):
+        flags = f"'-DON_LOAD=int one(void); impl.max_pools = one() + {added}'"
+        found = resolve(
+            *("--impl", f"old={old}", "--impl", f"new={new}"),
+            *("--source", tmp_path / "src/**/*", "--adapter-cflags", flags),
+        )
+        compiled = set(re.findall(r"compiling (\S+)", capsys.readouterr().err))
+        return [each.declaration.max_pools for each in found], compiled
+
+    assert pools(10) == ([13, 13], {"old.c", "new.c", "one.c", "two.c"})
+    assert pools(20) == ([23, 23], {"old.c", "new.c"})
+
+
+@pytest.mark.parametrize("library", ["libextra.a", "libextra.so", "extra.o"])
+@pytest.mark.parametrize("sanitized", [False, True])
+def test_a_linked_library_that_is_not_sanitized_is_named(library, sanitized, tmp_path, capsys):
+    (tmp_path / "extra.c").write_text("int extra(void) { return 1; }\n")
+    flags = ["-fsanitize=address"] * sanitized
+    subprocess.run(["clang", "-fPIC", *flags, "-c", "extra.c"], cwd=tmp_path, check=True)
+    if library.endswith(".a"):
+        subprocess.run(["ar", "qcs", library, "extra.o"], cwd=tmp_path, check=True)
+    elif library.endswith(".so"):
+        subprocess.run(["clang", "-shared", "extra.o", "-o", library], cwd=tmp_path, check=True)
+    link = [f"-L{tmp_path}", "-lextra"] if "lib" in library else [str(tmp_path / library)]
+    (request,) = requests.from_arguments(
+        parse(
+            *("--impl", MINIMAL, "--cflags", "'-DON_LOAD=int extra(void); extra()'"),
+            *("--ldflags", shlex.join([*link, "-lm", "-lpthread"])),
+        )
+    )
+    _, unseen = modules.Modules("sanitize").get(request, MINIMAL)
+    assert unseen == ([] if sanitized else [str(tmp_path / library)])
+    assert ("is not sanitized" in capsys.readouterr().err) != sanitized
+
+
 @pytest.mark.parametrize(
     ("flag", "cause"),
     [
@@ -126,7 +178,12 @@ def test_loader_errors_name_the_cause_and_not_the_cache(flag, cause):
     ("words", "cause"),
     [
         (["--impl", MINIMAL, "--impl", MINIMAL], "clashes with an earlier one"),
-        (["--impl", "absent.c"], "neither a known implementation nor a file"),
+        (["--impl", "absent"], "neither a known implementation nor a file"),
+        (["--impl", "a=absent.c", "--cflags", "a=-O2"], "absent.c: no such file"),
+        (["--impl", "absent/Cargo.toml"], "no such file"),
+        (["--impl", PLUGINS], "is a folder"),
+        (["--impl", MINIMAL, "--source", PLUGINS], "give a pattern"),
+        (["--impl", MINIMAL, "--source", PLUGINS / "*.hpp"], "no C or C.. file matches"),
         (["--impl", "x" * 5000], "xxx"),
         (["--impl", f"={MINIMAL}"], "label before = is empty"),
         (["--impl", PLUGINS / "free_list.hpp"], "cannot load the plug-in"),

@@ -11,19 +11,28 @@ from handlebench.base.errors import EXIT_FINDING, EXIT_OK
 from handlebench.plugins import implementations, peers
 from handlebench.plugins.implementations import HND_FOREVER, Declaration
 
-SUMMARY = "show the implementations and what each promises"
+SUMMARY = "Show the implementations and what each promises."
 EXAMPLE = "handlebench list --impl generational --impl my-pool.c"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print an array of declarations")
     implementations.add_arguments(parser)
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print the declarations as JSON")
 
 
-def _dead_handles(horizon: int) -> str:
-    if horizon == HND_FOREVER:
+def _dead_handles(declared: Declaration) -> str:
+    reuses, creates = declared.stale_horizon, declared.create_horizon
+    if HND_FOREVER in (reuses, creates):
         return "never resolve"
-    return f"may resolve from reuse {horizon:,} of their slot" if horizon else "must not be used"
+    moments = [f"from reuse {reuses:,} of their slot"] if reuses else []
+    moments += [f"once the pool has made {creates:,} more objects"] if creates else []
+    return f"may resolve {', and only '.join(moments)}" if moments else "must not be used"
+
+
+def _threads(declared: Declaration) -> str:
+    pairs = ", ".join(overlap.replace("-", " ") for overlap in declared.overlaps)
+    return f"may overlap {pairs}" if pairs else "one at a time"
 
 
 def _limits(declared: Declaration) -> list[str]:
@@ -32,17 +41,20 @@ def _limits(declared: Declaration) -> list[str]:
         "slots": declared.max_slots,
         "spare slots": declared.spare_slots,
         "only capacity": declared.only_capacity,
+        "least capacity": declared.min_capacity,
         "open pools": declared.max_pools,
+        "slots cached by a thread": declared.cached_slots,
     }
     return [f"{what} {value:,}" for what, value in limits.items() if value]
 
 
 def _describe(declared: Declaration) -> str:
     facts = {
-        "handles": f"{declared.handle_bytes} bytes; dead ones "
-        + _dead_handles(declared.stale_horizon),
+        "handles": f"{declared.handle_bytes} bytes; dead ones " + _dead_handles(declared),
         "promises": ", ".join(declared.promises) or "none",
         "limits": "; ".join(_limits(declared)) or "none",
+        "calls": ", ".join(declared.calls) or "only the required five",
+        "threads": _threads(declared),
     }
     # A summary is a plug-in's own text, and must not steer the terminal.
     summary = "".join(letter if letter.isprintable() else " " for letter in declared.summary)

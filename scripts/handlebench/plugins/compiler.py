@@ -1,8 +1,12 @@
 """Compiles and links a recipe for one flavour."""
 
 import json
+import os
+import re
 import shlex
 import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from handlebench.base import paths, processes, terminal, toolchain
@@ -41,7 +45,20 @@ def command(source: Path, recipe: recipes.Recipe, flavour: str) -> list[str]:
     """The command that compiles one source, without -c and -o."""
     language = recipes.language_of(source) or "c"
     flags = recipe.compile_flags[language]
+    if source in recipe.sources[:1]:
+        flags = flags + recipe.adapter_flags
     return [*_compiler(flavour, language), *flags, f"-I{paths.INCLUDE}", str(source)]
+
+
+def _linked_files(flags: list[str], trace: str) -> list[Path]:
+    """The user's libraries and objects among those that the linker says it used."""
+    names = {f"lib{flag[2:]}" for flag in flags if flag.startswith("-l")}
+    # For a member that it uses, GNU ld writes (ARCHIVE)MEMBER, and others ARCHIVE(MEMBER).
+    members = re.findall(r"^\((.+)\)[^/]+$|^(.+\.a)\([^/]+\)$", trace, re.M)
+    files = [first or second for first, second in members]
+    files += [line for line in trace.splitlines() if not line.endswith(".a")]
+    given = (Path(file) for file in files if file in flags or Path(file).stem in names)
+    return [file for file in dict.fromkeys(given) if file.is_file()]
 
 
 class _Build:
@@ -59,14 +76,15 @@ class _Build:
             raise MissingTool(f"cannot {what}")
         return done
 
-    def compile(self, source: Path, recipe: recipes.Recipe) -> Path:
+    def _object(self, source: Path, recipe: recipes.Recipe) -> str:
         words = command(source, recipe, self._flavour)
-        output = self._scratch / "output"
+        output = Path(tempfile.mkdtemp(dir=self._scratch), "output")
         # The preprocessor's output stands for every header, even one that newly hides another.
         self._run([*words, "-E", "-dD", "-o", output], f"compile {source}")
         binary = Path(words[0]).stat()
         setting = [*words, str(Path.cwd()), binary.st_size, binary.st_mtime_ns]
         path = store.entry(source.stem, ".o", output.read_bytes(), json.dumps(setting).encode())
+        output.unlink()
         if not store.reuse(path):
             if not self._quiet:
                 terminal.say(f"compiling {source.name} ({self._flavour})")
@@ -74,25 +92,60 @@ class _Build:
             if warnings and self._flavour == "timed" and not self._quiet:
                 terminal.say(warnings.rstrip())
             output.replace(path)
-        return path
+        return str(path)
 
-    def link(self, recipe: recipes.Recipe) -> bytes:
-        objects = [self.compile(source, recipe) for source in recipe.sources]
-        uses_cxx = any(recipes.language_of(source) == "cxx" for source in recipe.sources)
+    def _objects(self, recipe: recipes.Recipe) -> list[str]:
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
+            return list(workers.map(lambda source: self._object(source, recipe), recipe.sources))
+
+    def _with_libraries(self, recipe: recipes.Recipe) -> list[str]:
+        """The link flags, with the user's own CMake targets built again for this flavour."""
+        flags = recipe.link_flags
+        objects: list[str] = []
+        members: list[str] = []
+        for library in [] if self._flavour == "timed" else recipe.libraries:
+            try:
+                built = self._objects(library.recipe)
+            except MissingTool:
+                terminal.warn(f"{library.files[0]} is linked as your build made it")
+                continue
+            if library.is_static:
+                members += built  # The original stays, for members that are not C or C++.
+            else:
+                objects += built
+                flags = [flag for flag in flags if flag not in library.files]
+        if members:
+            archive = str(self._scratch / "libraries.a")
+            self._run([paths.tool("ar"), "qcs", archive, *members], "archive the libraries")
+            # Ahead of each original, so that a ready-made library's calls reach it too.
+            originals = {each.files[0] for each in recipe.libraries if each.is_static}
+            flags = [w for f in flags for w in ([archive, f] if f in originals else [f])]
+        return objects + flags
+
+    def link(self, recipe: recipes.Recipe) -> tuple[bytes, list[Path]]:
+        parts = [recipe, *(library.recipe for library in recipe.libraries)]
+        uses_cxx = any(recipes.language_of(s) == "cxx" for part in parts for s in part.sources)
         # With one export, two builds of the same class in one process share no statics.
         exports, module = self._scratch / "exports.map", self._scratch / "module.so"
         exports.write_text("{ global: hnd_plugin*; local: *; };\n", encoding="ascii")
-        words = [*_compiler(self._flavour, "cxx" if uses_cxx else "c"), "-shared"]
-        words += [*map(str, objects), "-Xlinker", f"--version-script={exports}", "-o", str(module)]
+        words = [*_compiler(self._flavour, "cxx" if uses_cxx else "c"), "-shared", "-Wl,-t,-t"]
+        words += [*self._objects(recipe), "-Xlinker", f"--version-script={exports}"]
         if self._flavour == "timed":
             words += ["-Wl,-z,defs", *shlex.split(toolchain.recorded()["link_flags"])]
-        self._run([*words, *recipe.link_flags, "-lm"], f"link {recipe.sources[0]}")
-        return module.read_bytes()
+        words += [*self._with_libraries(recipe), "-lm", "-o", str(module)]
+        trace = self._run(words, f"link {recipe.sources[0]}").stdout
+        return module.read_bytes(), _linked_files(recipe.link_flags, trace)
+
+
+def build_with_libraries(
+    recipe: recipes.Recipe, flavour: str, *, quiet: bool = False
+) -> tuple[bytes, list[Path]]:
+    """The module, and the ready-made files that it links. Linking is cheap and is done every time,
+    so a changed library always counts."""
+    with store.scratch() as folder:
+        return _Build(flavour, Path(folder), quiet).link(recipe)
 
 
 def build(recipe: recipes.Recipe, flavour: str, *, quiet: bool = False) -> bytes:
-    """The module. Linking is cheap and is done every time, so a changed library always counts.
-
-    When `quiet` it prints nothing, and a failure holds the compiler's message."""
-    with store.scratch() as folder:
-        return _Build(flavour, Path(folder), quiet).link(recipe)
+    """The module. When `quiet` it prints nothing, and a failure holds the compiler's message."""
+    return build_with_libraries(recipe, flavour, quiet=quiet)[0]

@@ -1,6 +1,7 @@
 """Turns --impl and its build options into implementations that the C programs can load."""
 
 import argparse
+import functools
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -14,7 +15,6 @@ from handlebench.plugins import elf, modules, requests
 from handlebench.plugins.recipes import Recipe
 
 HND_FOREVER = (1 << 64) - 1
-_FLAG_OPTIONS = ("--cflags", "--ldflags")
 _LOAD_SECONDS = 10
 
 
@@ -68,13 +68,15 @@ class Implementation:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "implementations", "Each option repeats. With LABEL=, a build option is for one --impl."
+        "implementations",
+        "Each repeats. LABEL= renames an --impl, and keeps a build option to that one.",
     )
     for option, value, meaning in (
-        ("--impl", "IMPL", "a name, a plug-in .so, or a .c or .cpp source; LABEL= renames it"),
-        ("--cflags", "FLAGS", "compile flags for the sources"),
-        ("--ldflags", "FLAGS", "link flags and libraries for the sources"),
-        ("--source", "FILE", "a further .c or .cpp file to build into the plug-in"),
+        ("--impl", "IMPL", "a name, a .c or .cpp source, a Cargo.toml or a plug-in .so"),
+        ("--source", "PATTERN", "further .c or .cpp files to build in, such as 'src/**/*.c'"),
+        ("--cflags", "FLAGS", "compile flags for every source"),
+        ("--adapter-cflags", "FLAGS", "compile flags for the --impl source alone"),
+        ("--ldflags", "FLAGS", "link flags and libraries"),
     ):
         group.add_argument(
             option, action="append", default=[], metavar=f"[LABEL=]{value}", help=meaning
@@ -86,7 +88,7 @@ def join_flag_values(argv: Sequence[str]) -> list[str]:
     words = iter(argv)
     joined = []
     for word in words:
-        value = next(words, None) if word in _FLAG_OPTIONS else None
+        value = next(words, None) if word in requests.FLAG_OPTIONS else None
         joined.append(word if value is None else f"{word}={value}")
     return joined
 
@@ -95,9 +97,9 @@ def repeat_options(arguments: argparse.Namespace) -> list[str]:
     """The user's --impl and build options as they gave them, for a command that is printed."""
     return [
         word
-        for option in ("impl", "cflags", "ldflags", "source")
-        for value in getattr(arguments, option, [])
-        for word in (f"--{option}", value)
+        for option in ("--impl", *requests.BUILD_OPTIONS)
+        for value in requests.values_of(arguments, option)
+        for word in (option, value)
     ]
 
 
@@ -117,6 +119,11 @@ def describe(specs: Sequence[str], program: str = "hnd-list") -> list[Implementa
     return [Implementation(Declaration.from_json(e), e["spec"], e["file"]) for e in entries]
 
 
+@functools.cache
+def _built_in_files() -> set[str]:
+    return {implementation.file for implementation in describe([])}
+
+
 class _Loader:
     """Builds and describes requests that one process will load together."""
 
@@ -128,31 +135,35 @@ class _Loader:
         if request.file:
             return self._load_file(request, request.file)
         found = describe([request.text])
-        if self._flavour in ("libfuzzer", "afl"):
-            built_in = {implementation.file for implementation in describe([])}
-            if found[0].file not in built_in:
+        # The checker has sanitized copies of the built-ins, but of no other shipped module.
+        if self._flavour in modules.SANITIZED and found[0].file not in _built_in_files():
+            if self._flavour != "sanitize":
                 modules.warn_if_uninstrumented(request.text, set(), self._flavour)
+            return [replace(one, unsanitized=[Path(one.file).name]) for one in found]
         return found
 
     def _load_file(self, request: requests.Request, file: Path) -> list[Implementation]:
         # Sanitized code loads only into a sanitized program, and has no timed module.
-        sanitized = not request.recipe and elf.instrumentation(file.read_bytes())
+        is_bare = request.is_prebuilt and not request.recipe
+        sanitized = is_bare and elf.instrumentation(file.read_bytes())
         described_flavour = self._flavour if sanitized else "timed"
-        described = used = self._modules[described_flavour].get(request, file)
+        described, unsanitized = self._modules[described_flavour].get(request, file)
         try:
             program = "hnd-list-sanitize" if sanitized else "hnd-list"
             found = describe([request.spec(described)], program)
         except Failure as failure:
             raise type(failure)(str(failure).replace(str(described), str(file))) from None
+        used = described
         if described_flavour != self._flavour:
-            used = self._modules[self._flavour].get(request, file)
+            used, unsanitized = self._modules[self._flavour].get(request, file)
         return [
             replace(
                 one,
                 spec=one.spec.replace(one.file, str(used.resolve()), 1),
                 flags=request.flags,
                 recipe=request.recipe,
-                prebuilt=not request.is_source,
+                prebuilt=request.is_prebuilt,
+                unsanitized=unsanitized,
             )
             for one in found
         ]

@@ -1,12 +1,17 @@
 """Gets the module for a request: compiled, or the user's own if the flavour can load it."""
 
 import functools
+import re
 from pathlib import Path
 
 from handlebench.base import terminal
 from handlebench.base.errors import BadInput
-from handlebench.plugins import compiler, elf, store
+from handlebench.plugins import compiler, crates, elf, ldd, store
 from handlebench.plugins.requests import Request
+
+SANITIZED = ("sanitize", "libfuzzer", "afl")
+# The languages' own libraries, and the strategies: no user's allocator is in these.
+_RUNTIME = re.compile(r"lib(c|m|dl|rt|pthread|atomic|gcc_s|stdc\+\+|c\+\+(abi)?|handlebench)[.-]")
 
 _warn_once = functools.cache(terminal.warn)
 
@@ -18,7 +23,7 @@ def private_copy(module: Path, copy: int = 1) -> Path:
 
 def warn_if_uninstrumented(name: str, kinds: set[str], flavour: str, remedy: str = "") -> None:
     lost = []
-    if flavour != "timed" and "asan" not in kinds:
+    if flavour in SANITIZED and "asan" not in kinds:
         lost.append("most memory errors inside it go unseen")
     if flavour in ("libfuzzer", "afl") and flavour not in kinds:
         lost.append("its coverage cannot guide the fuzzer")
@@ -26,7 +31,8 @@ def warn_if_uninstrumented(name: str, kinds: set[str], flavour: str, remedy: str
         _warn_once(f"{name} is not instrumented, so {' and '.join(lost)}{remedy}")
 
 
-def _refuse_unloadable(file: Path, content: bytes, flavour: str) -> None:
+def _use_prebuilt(file: Path, content: bytes, flavour: str) -> list[str]:
+    """Refuses a module that the flavour cannot load. Returns what the sanitizers cannot see."""
     kinds = elf.instrumentation(content)
     if elf.is_cut_short(content):
         raise BadInput(f"{file} is cut short")
@@ -37,6 +43,39 @@ def _refuse_unloadable(file: Path, content: bytes, flavour: str) -> None:
         )
     if kinds and flavour == "timed":
         raise BadInput(f"{file} was built with sanitizers, and this job needs a plain build")
+    remedy = ": give its source, or build it with handlebench_add_plugin"
+    warn_if_uninstrumented(str(file), kinds, flavour, remedy)
+    if "asan" not in kinds:
+        return [str(file)]
+    return _unsanitized(file, list(ldd.libraries(file.resolve()).values()), flavour)
+
+
+def _unsanitized(file: Path, libraries: list[Path], flavour: str) -> list[str]:
+    found = [
+        str(library)
+        for library in libraries
+        if flavour in SANITIZED
+        and not _RUNTIME.match(library.name)
+        and b"__asan_" not in library.read_bytes()
+    ]
+    for library in found:
+        _warn_once(
+            f"{file} links {library}, which is not sanitized, so most memory errors inside it go "
+            "unseen: if it holds the allocator, build the plug-in from its sources"
+        )
+    return found
+
+
+def _build(request: Request, file: Path, flavour: str) -> tuple[bytes, list[str]]:
+    """The module, and what the sanitizers cannot see in it."""
+    if not request.recipe:
+        if flavour in SANITIZED:
+            _warn_once(f"{file} {crates.UNSEEN}")
+        return crates.build(file, flavour), [f"unsafe Rust in {file}"]
+    content, libraries = compiler.build_with_libraries(request.recipe, flavour)
+    if flavour == "timed" and elf.instrumentation(content):
+        raise BadInput(f"{file}: leave out -fsanitize, which is added where it belongs")
+    return content, _unsanitized(file, libraries, flavour)
 
 
 class Modules:
@@ -45,24 +84,22 @@ class Modules:
     def __init__(self, flavour: str) -> None:
         self._flavour = flavour
         self._files: list[Path] = []
-        self._statics: set[bytes] = set()
+        self._statics: set[str] = set()
 
-    def get(self, request: Request, file: Path) -> Path:
+    def get(self, request: Request, file: Path) -> tuple[Path, list[str]]:
+        """The module's file, and the code in it that the flavour's sanitizers cannot see."""
         # What the user's own build made is what they want timed.
-        if request.recipe and (request.is_source or self._flavour != "timed"):
-            content = compiler.build(request.recipe, self._flavour)
-            if self._flavour == "timed" and elf.instrumentation(content):
-                raise BadInput(f"{file}: leave out -fsanitize, which is added where it belongs")
-            module = store.keep_module(file.stem, content)
-        else:
+        if request.is_prebuilt and (not request.recipe or self._flavour == "timed"):
             module = file.resolve()
             content = module.read_bytes()
-            _refuse_unloadable(file, content, self._flavour)
-            remedy = ": give its source, or build it with handlebench_add_plugin"
-            warn_if_uninstrumented(str(file), elf.instrumentation(content), self._flavour, remedy)
+            unseen = _use_prebuilt(file, content, self._flavour)
+        else:
+            content, unseen = _build(request, file, self._flavour)
+            stem = file.resolve().parent.name if request.is_crate else file.stem
+            module = store.keep_module(stem, content)
         statics = elf.shared_statics(content)
-        copies = self._files.count(module)
-        shares_state = copies or statics & self._statics
+        shares_state = module in self._files or statics & self._statics
         self._files.append(module)
         self._statics |= statics
-        return private_copy(module, len(self._files)) if shares_state else module
+        own = private_copy(module, len(self._files)) if shares_state else module
+        return own, unseen if self._flavour in SANITIZED else []

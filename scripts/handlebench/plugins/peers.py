@@ -4,6 +4,8 @@ from handlebench.base import paths
 
 _NEEDS = {
     "slotmap": "cargo and librust-slotmap-dev",
+    "slab": "cargo and librust-slab-dev",
+    "sharded-slab": "cargo and librust-sharded-slab-dev",
     "entt": "a C++ compiler and EnTT from conda-forge",
     "entt64": "a C++ compiler and EnTT from conda-forge",
     "unordered-map": "a C++ compiler",

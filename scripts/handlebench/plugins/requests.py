@@ -1,4 +1,4 @@
-"""Reads --impl, --cflags, --ldflags and --source into one request for each --impl."""
+"""Reads --impl and the build options into one request for each --impl."""
 
 import argparse
 import os
@@ -9,9 +9,10 @@ from pathlib import Path
 
 from handlebench.base import paths
 from handlebench.base.errors import BadInput
-from handlebench.plugins import recipes
+from handlebench.plugins import cmake, crates, recipes
 
-_BUILD_OPTIONS = ("cflags", "ldflags", "source")
+FLAG_OPTIONS = ("--cflags", "--adapter-cflags", "--ldflags")
+BUILD_OPTIONS = (*FLAG_OPTIONS, "--source")
 
 
 @dataclass
@@ -29,6 +30,14 @@ class Request:
     @property
     def is_source(self) -> bool:
         return bool(self.file and recipes.language_of(self.file))
+
+    @property
+    def is_crate(self) -> bool:
+        return bool(self.file and self.file.name == crates.MANIFEST)
+
+    @property
+    def is_prebuilt(self) -> bool:
+        return bool(self.file) and not self.is_source and not self.is_crate
 
     def spec(self, module: Path) -> str:
         return f"{self.label}{'=' if self.label else ''}{module}{self.pick}"
@@ -53,6 +62,10 @@ def parse(text: str) -> Request:
             raise BadInput(f"--impl {text}: the label before = is empty")
     is_shipped = "/" not in target and _is_file(f"{paths.MODULES}/{target}.so")
     found = None if is_shipped else _find_file(target)
+    if not found and not is_shipped and re.search(r"[/.]", target):
+        if os.path.isdir(target):  # noqa: PTH112
+            raise BadInput(f"--impl {target} is a folder: name a source, module or Cargo.toml")
+        raise BadInput(f"--impl {target}: no such file")
     return Request(text, label, *found) if found else Request(text, label)
 
 
@@ -62,30 +75,41 @@ def _addressee(option: str, value: str, labels: set[str]) -> tuple[str | None, s
     if equals and label in labels:
         return label, rest
     if equals and re.fullmatch(r"\w[\w.+-]*", label) and not _is_file(value):
-        raise BadInput(f"--{option} {value}: no --impl is a source with the label '{label}'")
+        raise BadInput(f"{option} {value}: no --impl is a source with the label '{label}'")
     if not labels:
-        raise BadInput(f"--{option} applies to a .c or .cpp source, and no --impl is one")
+        raise BadInput(f"{option} applies to a .c or .cpp source, and no --impl is one")
     return None, value
+
+
+def values_of(arguments: argparse.Namespace, option: str) -> list[str]:
+    return list(getattr(arguments, option[2:].replace("-", "_"), []))
+
+
+def _add_recipe(request: Request, own: dict[str, list[str]], adapters: list[Path]) -> None:
+    cflags, adapter_flags, ldflags = (recipes.split_flags(o, own[o]) for o in FLAG_OPTIONS)
+    found = [source for text in own["--source"] for source in recipes.find_sources(text)]
+    # A pattern may also match the adapter of another --impl, which has its own hnd_plugin.
+    further = [s for s in found if str(s) in own["--source"] or s.resolve() not in adapters]
+    sources = [Path(request.file or ""), *further]
+    request.recipe = recipes.from_options(sources, cflags, ldflags, adapter_flags)
+    request.flags = shlex.join(cflags + adapter_flags + ldflags)
 
 
 def from_arguments(arguments: argparse.Namespace) -> list[Request]:
     requests = [parse(text) for text in arguments.impl]
     labels = {request.label for request in requests if request.is_source}
+    adapters = [request.file.resolve() for request in requests if request.file]
     options = {
-        option: [_addressee(option, value, labels) for value in getattr(arguments, option, [])]
-        for option in _BUILD_OPTIONS
+        option: [_addressee(option, value, labels) for value in values_of(arguments, option)]
+        for option in BUILD_OPTIONS
     }
     for request in requests:
-        if request.file and request.is_source:
+        if request.is_source:
             own = {
                 option: [value for label, value in values if label in (None, request.label)]
                 for option, values in options.items()
             }
-            cflags = recipes.split_flags("--cflags", own["cflags"])
-            ldflags = recipes.split_flags("--ldflags", own["ldflags"])
-            sources = [request.file, *map(Path, own["source"])]
-            request.recipe = recipes.from_options(sources, cflags, ldflags)
-            request.flags = shlex.join(cflags + ldflags)
-        elif request.file:
-            request.recipe = recipes.from_cmake(request.file.resolve())
+            _add_recipe(request, own, adapters)
+        elif request.file and request.is_prebuilt:
+            request.recipe = cmake.recipe_of(request.file.resolve())
     return requests

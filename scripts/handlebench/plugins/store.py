@@ -1,8 +1,9 @@
-"""The cache of objects and modules. A name holds a digest, so an entry never changes."""
+"""The cache of objects, modules and cargo's folders. Each name holds a digest of what it is for."""
 
 import contextlib
 import hashlib
 import os
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -45,7 +46,7 @@ def keep_module(stem: str, content: bytes, copy: int = 0) -> Path:
 
 
 def _forget_unused() -> None:
-    for path in paths.cache("plugins").glob("*.*o"):
+    for path in paths.cache("plugins").glob("*.*o"):  # .o, .so and .cargo
         with contextlib.suppress(OSError):  # Another run may be tidying up too.
             if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
-                path.unlink()
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

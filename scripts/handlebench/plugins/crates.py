@@ -1,0 +1,68 @@
+"""Builds a Rust crate as a module of one flavour."""
+
+import functools
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+from handlebench.base import paths, processes, terminal
+from handlebench.base.errors import MissingTool
+from handlebench.plugins import store
+
+MANIFEST = "Cargo.toml"
+BINDING = paths.ROOT / "impls" / "rust"
+UNSEEN = (
+    "is Rust, so the sanitizers see its leaks and double frees but not what its unsafe code reads "
+    "and writes; panics, assertions and overflows are caught"
+)
+
+# Changes to the crate's release profile. Coverage must be added once, so not again by LTO.
+_CHECKED_PROFILE = {
+    "DEBUG": "1",
+    "DEBUG_ASSERTIONS": "true",
+    "OVERFLOW_CHECKS": "true",
+    "LTO": "off",
+    "CODEGEN_UNITS": "1",
+    "STRIP": "none",
+}
+
+
+def _host() -> str:
+    """The name of this machine's target. rustup's cargo can be on PATH without any toolchain."""
+    rustc = shutil.which("cargo") and shutil.which(os.environ.get("RUSTC", "rustc"))
+    host = rustc and re.search(r"^host: (\S+)", processes.capture([rustc, "-vV"]).stdout, re.M)
+    if not host:
+        remedy = "rustup default stable" if shutil.which("rustup") else "sudo apt-get install cargo"
+        raise MissingTool(f"a Rust plug-in needs cargo and rustc: {remedy}")
+    return host[1]
+
+
+def _environment(flavour: str) -> dict[str, str]:
+    flags = json.loads((BINDING / "flags.json").read_bytes()).get(flavour, "")
+    words = f"{flags} {os.environ.get('RUSTFLAGS', '')}".split()
+    profile = {"PANIC": "abort"} | ({} if flavour == "timed" else _CHECKED_PROFILE)
+    settings = {f"CARGO_PROFILE_RELEASE_{key}": value for key, value in profile.items()}
+    return {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(words), **settings}
+
+
+@functools.cache
+def build(manifest: Path, flavour: str) -> bytes:
+    """The module. Cargo knows what has changed, and keeps its work in the cache."""
+    folder = manifest.resolve().parent
+    # With --target, the flags stay away from build scripts, which have no fuzzer to link with.
+    command = ["cargo", "rustc", "--lib", "--release", "--crate-type=cdylib", "--target", _host()]
+    target = store.entry(folder.name, ".cargo", bytes(folder), flavour.encode())
+    if not store.reuse(target):
+        terminal.say(f"compiling {manifest} ({flavour})")
+    command += ["--target-dir", str(target), "--quiet", "--message-format=json-render-diagnostics"]
+    # Cargo looks for the crate's .cargo/config.toml from the folder in which it starts.
+    done = processes.capture(["env", "-C", folder, *command], env=_environment(flavour))
+    if done.stderr and (done.returncode or flavour == "timed"):
+        terminal.say(done.stderr.rstrip())
+    if done.returncode:
+        raise MissingTool(f"cargo cannot build {manifest}")
+    messages = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
+    files = [file for message in messages for file in message.get("filenames", [])]
+    return Path(next(file for file in reversed(files) if file.endswith(".so"))).read_bytes()

@@ -1,0 +1,120 @@
+"""Rust crates as plug-ins."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from handlebench.base import paths
+from handlebench.plugins import crates, elf
+
+needs_cargo = pytest.mark.skipif(not shutil.which("cargo"), reason="cargo is not installed")
+
+EVERYTHING = """
+use handlebench::*;
+struct All;
+impl Pool for All {
+    type Handle = u16;
+    const DECLARATION: Declaration = Declaration {
+        promises: promise::RACE_FREE, stale_horizon: 1, create_horizon: 2, max_lifetimes: 0,
+        spare_slots: 4, max_slots: 50, min_capacity: 6, only_capacity: 7, max_pools: 8,
+    };
+    fn open(_: &Config) -> Result<Self, Error> { todo!() }
+    fn create(&mut self) -> Result<u16, Error> { todo!() }
+    fn destroy(&mut self, _: u16) -> Result<(), Error> { todo!() }
+    fn resolve(&self, _: u16) -> Option<u32> { todo!() }
+}
+impl Clear for All { fn clear(&mut self) {} }
+impl CreateAt for All { fn create_at(&mut self, _: u16) -> Result<(), Error> { todo!() } }
+impl Maintain for All { fn maintain(&mut self, _: u32) {} }
+impl Shared for All {
+    const OVERLAPS: u32 = overlap::CREATE_WITH_DESTROY;
+    const CACHED_SLOTS: u32 = 9;
+    fn create_shared(&self) -> Result<u16, Error> { todo!() }
+    fn destroy_shared(&self, _: u16) -> Result<(), Error> { todo!() }
+}
+export!(All, "all", "of it", [clear, create_at, maintain, shared]);
+"""
+
+
+@pytest.fixture(scope="module")
+def crate(handlebench, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a crate's folder")
+    handlebench("new", "held", "--rust", cwd=folder)
+    return folder / "held"
+
+
+@pytest.fixture
+def source(crate):
+    """The crate's lib.rs, to change for one test."""
+    file = crate / "src/lib.rs"
+    original = file.read_text()
+    yield file
+    file.write_text(original)
+
+
+@needs_cargo
+def test_the_template_passes_and_says_what_is_unseen(handlebench, crate):
+    done = handlebench("check", "--impl", crate / "Cargo.toml", "--time", 0.2)
+    assert "unsafe code" in done.stderr
+    assert not (crate / "target").exists()
+
+
+@needs_cargo
+def test_a_panic_is_a_finding_with_its_message(handlebench, crate, source):
+    planted = 'assert!(slot != 3, "slot {slot} is cursed"); self.free.push'
+    source.write_text(source.read_text().replace("self.free.push", planted))
+    assert "slot 3 is cursed" in handlebench("check", "--impl", crate / "Cargo.toml", code=1).stdout
+
+
+@needs_cargo
+def test_both_engines_get_coverage(crate):
+    assert elf.instrumentation(crates.build(crate / "Cargo.toml", "libfuzzer")) == {"libfuzzer"}
+    assert b"__sanitizer_cov_trace_pc_guard_init" in crates.build(crate / "Cargo.toml", "afl")
+
+
+@needs_cargo
+def test_every_field_lands_where_c_reads_it(handlebench, crate, source):
+    source.write_text(EVERYTHING)
+    (listed,) = json.loads(handlebench("list", "--json", "--impl", crate / "Cargo.toml").stdout)
+    assert listed == {
+        **{"name": "all", "declared_name": "all", "summary": "of it", "handle_bytes": 2},
+        **{"stale_horizon": 1, "create_horizon": 2, "max_lifetimes": 0, "spare_slots": 4},
+        **{"max_slots": 50, "min_capacity": 6, "only_capacity": 7, "max_pools": 8},
+        **{"cached_slots": 9, "promises": ["race-free"], "overlaps": ["create-with-destroy"]},
+        "calls": ["clear", "create_many", "destroy_many", "resolve_many", "create_at", "maintain"],
+    }
+
+
+@needs_cargo
+def test_a_crate_that_does_not_build_shows_rustcs_words(handlebench, crate, source):
+    source.write_text("fn broken() { undeclared_thing }")
+    assert "undeclared_thing" in handlebench("list", "--impl", crate / "Cargo.toml", code=3).stderr
+
+
+def test_a_missing_toolchain_gets_the_command_that_installs_it(handlebench, crate, tmp_path):
+    done = handlebench("list", "--impl", crate / "Cargo.toml", code=3, env={"PATH": str(tmp_path)})
+    assert "apt-get install cargo" in done.stderr
+
+
+def test_new_never_overwrites_a_folder(handlebench, crate):
+    assert "already exists" in handlebench("new", crate, "--rust", code=2).stderr
+
+
+def test_the_bindings_constants_are_the_headers(tmp_path):
+    binding = (crates.BINDING / "src/lib.rs").read_text()
+    constants = re.findall(r"^    pub const (\w+): u32 = (.*);", binding, re.M)
+    constants += [
+        (re.sub("(?<=.)(?=[A-Z])", "_", name).upper(), value)
+        for name, value in re.findall(r"^    (\w+) = (\d),", binding, re.M)
+    ]
+    constants += re.findall(r"(ABI): u32 = (\d+)", (crates.BINDING / "src/vtable.rs").read_text())
+    header = paths.INCLUDE / "handlebench/impl.h"
+    bits = set(re.findall(r"HND_(\w+) = ", header.read_text()))
+    assert bits - set(dict(constants)) == {"USES_ALLOCATOR"}
+    (tmp_path / "same.c").write_text(
+        "".join(f'_Static_assert(HND_{name} == {value}, "");\n' for name, value in constants)
+    )
+    subprocess.run(["cc", "-fsyntax-only", "-include", header, tmp_path / "same.c"], check=True)

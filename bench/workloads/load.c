@@ -30,11 +30,10 @@ static void prepare(hnd_stage *stage, hnd_subject *subject) {
 static bool create_in_gaps(hnd_stage *stage, hnd_subject *subject, uint32_t first, uint32_t end) {
     for (uint32_t position = first; position < end; position++) {
         hnd_handle handle;
-        hnd_status status = hnd_subject_create_one(subject, &handle);
-        if (status != HND_OK)
-            return status == HND_FULL
+        if (hnd_subject_create_one(subject, &handle) != HND_OK)
+            return subject->impl->promises & HND_FIXED_CAPACITY
                        ? hnd_subject_wrong(subject, "it lost slots that loading had skipped")
-                       : hnd_subject_skip(subject, "it ran out of memory");
+                       : hnd_subject_skip(subject, "it ran out of slots or memory");
         hnd_array_put(stage->script, subject->impl->handle_bytes, position, handle);
     }
     return true;

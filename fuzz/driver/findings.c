@@ -1,5 +1,5 @@
-/* A finding as the user reads it: the steps, the rule, every answer, and how to see it again. */
-#include "driver/session.h"
+#include "driver/findings.h"
+
 #include "driver/shrink.h"
 #include "host/cli.h"
 #include "program/rewrite.h"
@@ -113,11 +113,11 @@ static void write_answers(FILE *out, const hnd_session *session, size_t subject,
     hnd_question asked = finding->question;
     hnd_program others = program_for_others(program, &asked);
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
-    hnd_patience patience = {.call_seconds = 0.5, .program_seconds = 2, .terse = true};
+    hnd_timeouts timeouts = {.call_seconds = 0.5, .program_seconds = 2, .terse = true};
     for (size_t i = 0; i < roster->count; i++) {
         if (i == subject)
             continue;
-        bool passed = hnd_try_program(trial, patience, &others, roster->entries[i].impl, &asked);
+        bool passed = hnd_try_program(trial, timeouts, &others, roster->entries[i].impl, &asked);
         fprintf(out, "    %-*s  %s", width, roster->entries[i].name,
                 hnd_say_answer(trial->monitor.watched_answer).text);
         if (!passed)
@@ -166,8 +166,8 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
     hnd_program shrunk = {0};
     size_t first_length = hnd_program_length(program, program->count), size = 0;
     if (shrink && hnd_shrink(program, entry->impl, &trial->monitor.finding, &shrunk)) {
-        hnd_patience patience = {.call_seconds = HND_HANG_SECONDS};
-        if (!hnd_try_program(again, patience, &shrunk, entry->impl, NULL)) {
+        hnd_timeouts timeouts = {.call_seconds = HND_HANG_SECONDS};
+        if (!hnd_try_program(again, timeouts, &shrunk, entry->impl, NULL)) {
             program = &shrunk;
             trial = again;
         }

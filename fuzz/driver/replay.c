@@ -1,5 +1,7 @@
-/* Programs from files: one step by step, or a whole corpus. */
-#include "driver/session.h"
+#include "driver/replay.h"
+
+#include "driver/findings.h"
+#include "driver/verdicts.h"
 #include "host/cli.h"
 #include "program/load.h"
 
@@ -12,7 +14,7 @@
 
 enum { SHOWN_STEPS = 200, STEP_WIDTH = 28 };
 
-static const hnd_patience patience = {.call_seconds = HND_HANG_SECONDS};
+static const hnd_timeouts timeouts = {.call_seconds = HND_HANG_SECONDS};
 
 hnd_program hnd_load_or_die(const char *path) {
     hnd_program program = {0};
@@ -67,13 +69,13 @@ static void print_steps(const hnd_roster *roster, const hnd_program *program,
 }
 
 /* An engine runs many programs in one process, so a pool with global state may have failed only
-   because of an earlier one. The program itself stands in for that. */
-static void try_twice_over(hnd_session *session, size_t subject, const hnd_program *program,
-                           const char *path, hnd_trial *trial) {
+   because of an earlier one. Running the program twice often has the same effect. */
+static void try_twice(hnd_session *session, size_t subject, const hnd_program *program,
+                      const char *path, hnd_trial *trial) {
     hnd_program twice = {0};
     hnd_program_join(&twice, program);
     hnd_program_join(&twice, program);
-    if (!hnd_try_program(trial, patience, &twice, session->roster.entries[subject].impl, NULL))
+    if (!hnd_try_program(trial, timeouts, &twice, session->roster.entries[subject].impl, NULL))
         hnd_report_finding(session, subject, &twice, trial, path, true);
     hnd_program_free(&twice);
 }
@@ -84,7 +86,7 @@ static void replay_file(hnd_session *session, const char *path, bool shrink, boo
     hnd_trial *trials = hnd_shared_new(roster->count * sizeof *trials);
     const hnd_question nothing = {.step = UINT32_MAX};
     for (size_t i = 0; i < roster->count; i++) {
-        hnd_try_program(&trials[i], patience, &program, roster->entries[i].impl, &nothing);
+        hnd_try_program(&trials[i], timeouts, &program, roster->entries[i].impl, &nothing);
         hnd_add_trial(&session->verdicts[i], &trials[i]);
     }
     if (step_by_step) {
@@ -95,7 +97,7 @@ static void replay_file(hnd_session *session, const char *path, bool shrink, boo
         if (trials[i].monitor.finding.found)
             hnd_report_finding(session, i, &program, &trials[i], path, shrink);
         else if (shrink)
-            try_twice_over(session, i, &program, path, &trials[i]);
+            try_twice(session, i, &program, path, &trials[i]);
     hnd_shared_free(trials, roster->count * sizeof *trials);
     hnd_program_free(&program);
 }
@@ -134,7 +136,7 @@ static void replay_files(hnd_session *session, char *const *paths, size_t count,
     for (size_t i = 0; i < session->roster.count; i++) {
         corpus all = {programs, count, session->roster.entries[i].impl};
         memset(trial, 0, sizeof *trial);
-        bool passed = hnd_supervise(trial, patience, run_corpus, &all);
+        bool passed = hnd_supervise(trial, timeouts, run_corpus, &all);
         hnd_add_trial(&session->verdicts[i], trial);
         size_t last = (size_t)trial->monitor.tally.programs - 1;
         if (!passed && last < count)

@@ -26,12 +26,12 @@ static bool attempt(shrinker *search, size_t from, size_t to, const hnd_step *wi
     if (search->spent > BUDGET)
         return false;
     bool hangs = search->finding.rule == HND_RULE_NO_HANG;
-    hnd_patience patience = {.call_seconds = hangs ? BRIEF_HANG : HND_HANG_SECONDS / 2,
+    hnd_timeouts timeouts = {.call_seconds = hangs ? BRIEF_HANG : HND_HANG_SECONDS / 2,
                              .program_seconds = BUDGET,
                              .terse = true};
     hnd_program candidate = hnd_rewrite(&search->best, from, to, with);
     const hnd_finding *finding = &search->trial->monitor.finding;
-    bool fails = !hnd_try_program(search->trial, patience, &candidate, search->impl, NULL) &&
+    bool fails = !hnd_try_program(search->trial, timeouts, &candidate, search->impl, NULL) &&
                  (hangs || finding->rule != HND_RULE_NO_HANG);
     search->spent += search->trial->cpu_seconds + LEAST_COST;
     hnd_program_free(fails ? &search->best : &candidate);

@@ -1,5 +1,7 @@
-/* The check of one implementation: directed programs, random ones, and the soak. */
-#include "driver/session.h"
+#include "driver/suite.h"
+
+#include "driver/findings.h"
+#include "driver/verdicts.h"
 #include "host/cli.h"
 #include "host/prng.h"
 #include "program/compose.h"
@@ -21,18 +23,18 @@ enum { RANDOM = 1000, SOAK };
 /* A directed family's number, RANDOM or SOAK, and the program's number in it. */
 typedef struct {
     uint32_t family, index;
-} place;
+} program_id;
 
 /* In shared memory, so that the programs before a crash can be written again. */
 typedef struct {
     const hnd_session *session;
     const hnd_entry *entry;
-    place history[HISTORY];
+    program_id history[HISTORY];
     uint64_t started;
     unsigned seconds_shown;
 } suite;
 
-static bool write_program(const suite *check, place at, hnd_program *program) {
+static bool write_program(const suite *check, program_id at, hnd_program *program) {
     const hnd_impl *impl = check->entry->impl;
     if (at.family == RANDOM)
         hnd_random_program(program, hnd_mix(check->session->seed) + at.index,
@@ -45,7 +47,7 @@ static bool write_program(const suite *check, place at, hnd_program *program) {
 }
 
 /* False at a finding, or past the family's end. */
-static bool run_place(suite *check, place at, hnd_monitor *monitor) {
+static bool run_numbered(suite *check, program_id at, hnd_monitor *monitor) {
     hnd_program program = {0};
     bool goes_on = write_program(check, at, &program);
     if (goes_on && program.count) {
@@ -73,7 +75,7 @@ static void run_family(suite *check, uint32_t family, hnd_monitor *monitor) {
     double start = cpu_seconds();
     uint64_t injected = monitor->tally.failures_injected;
     unsigned quiet = 0;
-    for (place at = {family, 0}; quiet < QUIET_FAILURES && run_place(check, at, monitor);
+    for (program_id at = {family, 0}; quiet < QUIET_FAILURES && run_numbered(check, at, monitor);
          at.index++) {
         if (hnd_directed_family(family)->follows_allocations)
             quiet = monitor->tally.failures_injected == injected ? quiet + 1 : 0;
@@ -88,7 +90,7 @@ static void run_random(suite *check, hnd_monitor *monitor) {
     double seconds = check->session->seconds / (double)check->session->roster.count;
     double start = cpu_seconds();
     uint64_t deadline = hnd_now_ns() + (uint64_t)(seconds * 1e9);
-    for (place at = {RANDOM, 0}; run_place(check, at, monitor); at.index++)
+    for (program_id at = {RANDOM, 0}; run_numbered(check, at, monitor); at.index++)
         if (seconds > 0 ? hnd_now_ns() >= deadline
                         : at.index + 1 == RANDOM_PROGRAMS || is_out_of_time(monitor, start))
             break;
@@ -104,7 +106,7 @@ static void run_suite(hnd_monitor *monitor, void *check) {
 }
 
 static void run_soak(hnd_monitor *monitor, void *check) {
-    run_place(check, (place){SOAK, 0}, monitor);
+    run_numbered(check, (program_id){SOAK, 0}, monitor);
 }
 
 static void show_soak(const hnd_monitor *monitor, void *context) {
@@ -127,17 +129,17 @@ static hnd_program recent_programs(const suite *check, uint64_t count) {
     return joined;
 }
 
-/* A pool with global state may fail only after what earlier programs did, so ever more of them are
-   tried in a new process. False, leaving the last program alone, if it fails in none. */
+/* A pool with global state may fail only after earlier programs, so the last 1, 2, 4... are tried
+   in a new process. If none of these fails, `program` is the last one and the result is false. */
 static bool isolate(const suite *check, hnd_program *program, hnd_trial *trial) {
     hnd_trial *again = hnd_shared_new(sizeof *again);
-    hnd_patience patience = {
+    hnd_timeouts timeouts = {
         .call_seconds = 0.5, .program_seconds = PROGRAM_SECONDS, .terse = true};
     bool recurs = false;
     for (uint64_t count = 1; !recurs && count <= HISTORY && count < 2 * check->started;
          count *= 2) {
         *program = recent_programs(check, count < check->started ? count : check->started);
-        recurs = !hnd_try_program(again, patience, program, check->entry->impl, NULL);
+        recurs = !hnd_try_program(again, timeouts, program, check->entry->impl, NULL);
         if (!recurs)
             hnd_program_free(program);
         else if (count > 1)
@@ -150,7 +152,7 @@ static bool isolate(const suite *check, hnd_program *program, hnd_trial *trial) 
 }
 
 static void report(hnd_session *session, size_t subject, const suite *check, hnd_trial *trial) {
-    place at = check->history[(check->started - 1) % HISTORY];
+    program_id at = check->history[(check->started - 1) % HISTORY];
     hnd_phrase origin = hnd_say("the soak");
     if (at.family == RANDOM)
         origin = hnd_say("random program %" PRIu32 " of seed %" PRIu64, at.index, session->seed);
@@ -166,15 +168,15 @@ static void report(hnd_session *session, size_t subject, const suite *check, hnd
     hnd_program_free(&program);
 }
 
-static void run_stage(hnd_session *session, size_t subject, hnd_patience patience,
+static void run_stage(hnd_session *session, size_t subject, hnd_timeouts timeouts,
                       void (*work)(hnd_monitor *monitor, void *context)) {
     suite *check = hnd_shared_new(sizeof *check);
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
     check->session = session;
     check->entry = &session->roster.entries[subject];
-    bool passed = hnd_supervise(trial, patience, work, check);
+    bool passed = hnd_supervise(trial, timeouts, work, check);
     hnd_add_trial(&session->verdicts[subject], trial);
-    if (patience.show_progress && isatty(STDERR_FILENO))
+    if (timeouts.show_progress && isatty(STDERR_FILENO))
         fputc('\n', stderr);
     if (!passed)
         report(session, subject, check, trial);
@@ -184,14 +186,14 @@ static void run_stage(hnd_session *session, size_t subject, hnd_patience patienc
 
 void hnd_check_subject(hnd_session *session, size_t subject) {
     const hnd_verdict *verdict = &session->verdicts[subject];
-    hnd_patience patience = {.call_seconds = HND_HANG_SECONDS, .program_seconds = PROGRAM_SECONDS};
-    run_stage(session, subject, patience, run_suite);
+    hnd_timeouts timeouts = {.call_seconds = HND_HANG_SECONDS, .program_seconds = PROGRAM_SECONDS};
+    run_stage(session, subject, timeouts, run_suite);
     /* A soak has nothing to add once a slot has been seen to wrap or to retire. */
     bool worn_out = verdict->tally.aliased || verdict->tally.reached[HND_RULE_LIFETIMES];
     if (session->soak && !verdict->report && !worn_out) {
-        patience.program_seconds = SOAK_SECONDS;
-        patience.show_progress = show_soak;
-        run_stage(session, subject, patience, run_soak);
+        timeouts.program_seconds = SOAK_SECONDS;
+        timeouts.show_progress = show_soak;
+        run_stage(session, subject, timeouts, run_soak);
     }
     hnd_print_verdict(session, subject);
 }

@@ -28,7 +28,7 @@ enum { HANDLES_PER_ALLOWANCE = 2048, MOST_ALLOWANCES = 29 };
 static bool is_terse_child, searches_for_leaks;
 /* In a child: its trial, and how many programs ended with more blocks from malloc than before. */
 static hnd_trial *own_trial;
-static uint64_t suspicions, searched_suspicions;
+static uint64_t suspect_programs, searched_programs;
 
 #if HND_HAS_ASAN
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -86,17 +86,17 @@ static void become_child(int output, bool terse) {
 
 typedef struct {
     hnd_trial *trial;
-    hnd_patience patience;
+    hnd_timeouts timeouts;
     pid_t child;
     int output;
     size_t kept;
     /* When each counter was last seen to move. */
     uint64_t operations, programs;
     double cpu, cpu_at_call, cpu_at_program, waited_in_call;
-} vigil;
+} watchdog;
 
 /* False at the end of the output. */
-static bool keep_output(vigil *watch) {
+static bool keep_output(watchdog *watch) {
     char *text = watch->trial->output;
     if (watch->kept > HND_KEPT_OUTPUT * 3 / 4) {
         memmove(text, text + watch->kept - HND_KEPT_OUTPUT / 2, HND_KEPT_OUTPUT / 2);
@@ -128,11 +128,11 @@ static bool is_asleep(pid_t child) {
     return !name_end || (strncmp(name_end, ") R", 3) != 0 && strncmp(name_end, ") D", 3) != 0);
 }
 
-/* Takes one look at the child. True if it hangs. */
-static bool look(vigil *watch) {
+/* Polls the child once, and cuts a slow program short. */
+static bool is_hung(watchdog *watch) {
     hnd_monitor *monitor = &watch->trial->monitor;
     double cpu = cpu_seconds_of(watch->child, watch->cpu + POLL_MS / 1e3);
-    /* Looks are counted, not timed, so that being suspended is not taken for a hang. */
+    /* Polls are counted, not timed, so that being suspended is not taken for a hang. */
     if (cpu - watch->cpu < POLL_MS / 1e5 && is_asleep(watch->child))
         watch->waited_in_call += POLL_MS / 1e3;
     watch->cpu = cpu;
@@ -145,7 +145,7 @@ static bool look(vigil *watch) {
         watch->programs = monitor->tally.programs;
         watch->cpu_at_program = cpu;
     }
-    double *allowed = &watch->patience.program_seconds;
+    double *allowed = &watch->timeouts.program_seconds;
     if (*allowed > 0 && cpu - watch->cpu_at_program > *allowed &&
         monitor->cut_program != watch->programs) {
         monitor->cut_program = watch->programs;
@@ -156,15 +156,15 @@ static bool look(vigil *watch) {
     if (watch->trial->in_sanitizer)
         return watch->waited_in_call + cpu - watch->cpu_at_call > SANITIZER_SECONDS;
     double allowances = 1 + (extra < MOST_ALLOWANCES ? extra : MOST_ALLOWANCES);
-    return cpu - watch->cpu_at_call > allowances * watch->patience.call_seconds ||
-           watch->waited_in_call > BLOCKED_FACTOR * watch->patience.call_seconds;
+    return cpu - watch->cpu_at_call > allowances * watch->timeouts.call_seconds ||
+           watch->waited_in_call > BLOCKED_FACTOR * watch->timeouts.call_seconds;
 }
 
 /* Returns the child's wait status, having killed it if it `*hung`. */
-static int keep_vigil(vigil *watch, void *context, bool *hung) {
+static int wait_for_child(watchdog *watch, void *context, bool *hung) {
     struct pollfd output = {.fd = watch->output, .events = POLLIN};
     struct rusage usage = {0};
-    uint64_t last_look = hnd_now_ns(), last_shown = last_look;
+    uint64_t last_poll = hnd_now_ns(), last_shown = last_poll;
     int status = 0;
     while (wait4(watch->child, &status, *hung ? 0 : WNOHANG, &usage) == 0) {
         if (output.fd < 0)
@@ -172,13 +172,13 @@ static int keep_vigil(vigil *watch, void *context, bool *hung) {
         else if (poll(&output, 1, POLL_MS) > 0 && !keep_output(watch))
             output.fd = -1;
         uint64_t now = hnd_now_ns();
-        if (now - last_look >= POLL_MS * UINT64_C(1000000)) {
-            last_look = now;
-            *hung = look(watch) && kill(watch->child, SIGKILL) == 0;
+        if (now - last_poll >= POLL_MS * UINT64_C(1000000)) {
+            last_poll = now;
+            *hung = is_hung(watch) && kill(watch->child, SIGKILL) == 0;
         }
-        if (watch->patience.show_progress && now - last_shown >= 1000000000u) {
+        if (watch->timeouts.show_progress && now - last_shown >= 1000000000u) {
             last_shown = now;
-            watch->patience.show_progress(&watch->trial->monitor, context);
+            watch->timeouts.show_progress(&watch->trial->monitor, context);
         }
     }
     for (int reads = 0; reads < 64 && poll(&output, 1, 0) > 0 && keep_output(watch); reads++)
@@ -188,7 +188,7 @@ static int keep_vigil(vigil *watch, void *context, bool *hung) {
     return status;
 }
 
-static hnd_phrase say_death(const hnd_trial *trial, int status) {
+static hnd_phrase describe_exit(const hnd_trial *trial, int status) {
     const char *summary = strstr(trial->output, "SUMMARY: ");
     if (summary) {
         summary += strlen("SUMMARY: ");
@@ -199,7 +199,7 @@ static hnd_phrase say_death(const hnd_trial *trial, int status) {
     return hnd_say("exited the process with code %d", WEXITSTATUS(status));
 }
 
-bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
+bool hnd_supervise(hnd_trial *trial, hnd_timeouts timeouts,
                    void (*work)(hnd_monitor *monitor, void *context), void *context) {
     hnd_monitor *monitor = &trial->monitor;
     monitor->finding.found = trial->finished = trial->in_sanitizer = false;
@@ -213,28 +213,28 @@ bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
     if (child == 0) {
         close(ends[0]);
         own_trial = trial;
-        become_child(ends[1], patience.terse);
+        become_child(ends[1], timeouts.terse);
         work(monitor, context);
         fflush(stdout);
         trial->finished = true;
         _exit(0);
     }
     close(ends[1]);
-    vigil watch = {.trial = trial, .patience = patience, .child = child, .output = ends[0]};
+    watchdog watch = {.trial = trial, .timeouts = timeouts, .child = child, .output = ends[0]};
     bool hung = false;
-    int status = keep_vigil(&watch, context, &hung);
+    int status = wait_for_child(&watch, context, &hung);
     close(ends[0]);
     if (!trial->finished)
         hnd_fail(monitor, hung ? HND_RULE_NO_HANG : HND_RULE_NO_CRASH, hnd_say("the call returns"),
-                 hung ? hnd_say("hung for more than %g s", patience.call_seconds)
-                      : say_death(trial, status));
+                 hung ? hnd_say("hung for more than %g s", timeouts.call_seconds)
+                      : describe_exit(trial, status));
     return !monitor->finding.found;
 }
 
 bool hnd_search_for_leaks(hnd_monitor *monitor) {
-    if (!searches_for_leaks || searched_suspicions == suspicions)
+    if (!searches_for_leaks || searched_programs == suspect_programs)
         return true;
-    searched_suspicions = suspicions;
+    searched_programs = suspect_programs;
     own_trial->in_sanitizer = true;
     bool leaked = hnd_has_leaked();
     own_trial->in_sanitizer = false;
@@ -251,29 +251,30 @@ bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
         return false;
     if (hnd_mallocs.allocations - before.allocations <= hnd_mallocs.frees - before.frees)
         return true;
-    /* A global cache grows too, and the search is slow, so it is made ever less often. */
-    suspicions++;
-    bool put_off = suspicions > EAGER_LEAK_SEARCHES && suspicions & (suspicions - 1);
+    /* An honest global cache also grows, and the search is slow, so it backs off. */
+    suspect_programs++;
+    bool put_off =
+        suspect_programs > EAGER_LEAK_SEARCHES && suspect_programs & (suspect_programs - 1);
     return put_off || hnd_search_for_leaks(monitor);
 }
 
 typedef struct {
     const hnd_program *program;
     const hnd_impl *impl;
-} single;
+} program_job;
 
-static void run_single(hnd_monitor *monitor, void *context) {
-    const single *job = context;
+static void run_job(hnd_monitor *monitor, void *context) {
+    const program_job *job = context;
     hnd_run_watching_malloc(job->program, job->impl, monitor);
 }
 
-bool hnd_try_program(hnd_trial *trial, hnd_patience patience, const hnd_program *program,
+bool hnd_try_program(hnd_trial *trial, hnd_timeouts timeouts, const hnd_program *program,
                      const hnd_impl *impl, const hnd_question *watched) {
     memset(&trial->monitor, 0, sizeof trial->monitor);
     trial->monitor.logging = watched != NULL;
     if (watched)
         trial->monitor.watched = *watched;
-    return hnd_supervise(trial, patience, run_single, &(single){program, impl});
+    return hnd_supervise(trial, timeouts, run_job, &(program_job){program, impl});
 }
 
 static void expect_no_leak(hnd_monitor *monitor, void *context) {
@@ -285,8 +286,8 @@ static void expect_no_leak(hnd_monitor *monitor, void *context) {
 bool hnd_enable_leak_search(void) {
     /* The search needs ptrace, which a container or a debugger can take away. */
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
-    hnd_patience patience = {.call_seconds = HND_HANG_SECONDS};
-    searches_for_leaks = HND_HAS_ASAN && hnd_supervise(trial, patience, expect_no_leak, NULL);
+    hnd_timeouts timeouts = {.call_seconds = HND_HANG_SECONDS};
+    searches_for_leaks = HND_HAS_ASAN && hnd_supervise(trial, timeouts, expect_no_leak, NULL);
     hnd_shared_free(trial, sizeof *trial);
     return searches_for_leaks;
 }

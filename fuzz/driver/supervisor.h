@@ -10,13 +10,13 @@ enum { HND_KEPT_OUTPUT = 16384 };
 typedef struct {
     /* A call that takes this long hangs. */
     double call_seconds;
-    /* A program that takes this long is cut short, and the next gets less. 0: never. */
+    /* A program that takes this long is cut short, and later ones get less time. 0: never. */
     double program_seconds;
     /* A sanitizer's report is not wanted, which saves the time to symbolise it. */
     bool terse;
     /* Called about once a second with the monitor, unless NULL. */
     void (*show_progress)(const hnd_monitor *monitor, void *context);
-} hnd_patience;
+} hnd_timeouts;
 
 #define HND_HANG_SECONDS 2.0
 
@@ -34,18 +34,18 @@ void *hnd_shared_new(size_t size);
 void hnd_shared_free(void *memory, size_t size);
 
 /* Calls `work` in a child. `trial` is shared memory. False when its monitor holds a finding. */
-bool hnd_supervise(hnd_trial *trial, hnd_patience patience,
+bool hnd_supervise(hnd_trial *trial, hnd_timeouts timeouts,
                    void (*work)(hnd_monitor *monitor, void *context), void *context);
 
 /* For `work`: hnd_run_program, and a search for memory that the pools took from malloc and lost. */
 bool hnd_run_watching_malloc(const hnd_program *program, const hnd_impl *impl,
                              hnd_monitor *monitor);
 
-/* The search that those calls may have put off. False at a leak. */
+/* Makes the leak search that the function above may have postponed. False at a leak. */
 bool hnd_search_for_leaks(hnd_monitor *monitor);
 
 /* One program in a new child. The monitor starts afresh, logging if there is a `watched`. */
-bool hnd_try_program(hnd_trial *trial, hnd_patience patience, const hnd_program *program,
+bool hnd_try_program(hnd_trial *trial, hnd_timeouts timeouts, const hnd_program *program,
                      const hnd_impl *impl, const hnd_question *watched);
 
 /* Call once, first. False in a build or on a system where that search cannot be made. */

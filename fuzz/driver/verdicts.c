@@ -1,7 +1,7 @@
-/* What was and was not shown about an implementation, as text and as JSON. */
+#include "driver/verdicts.h"
+
 #include "check/sanitizer.h"
-#include "driver/session.h"
-#include "host/cli.h"
+#include "host/answer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -98,41 +98,32 @@ void hnd_print_verdict(const hnd_session *session, size_t subject) {
     fflush(stdout);
 }
 
-static void write_text(FILE *out, const char *key, const char *text) {
-    fprintf(out, "\"%s\": ", key);
-    if (text)
-        hnd_print_json_string(out, text);
-    fputs(text ? ", " : "null, ", out);
-}
-
-static void write_verdict(FILE *out, const hnd_entry *entry, const hnd_verdict *verdict) {
+static json_t *verdict_json(const hnd_entry *entry, const hnd_verdict *verdict) {
     const hnd_tally *tally = &verdict->tally;
-    fputs("{", out);
-    write_text(out, "name", entry->name);
-    write_text(out, "horizon", say_horizon(verdict, entry->impl).text);
-    write_text(out, "finding", verdict->report);
-    write_text(out, "file", verdict->file);
-    write_text(out, "broken", verdict->report ? hnd_rule_name(verdict->broken) : NULL);
-    fprintf(out,
-            "\"passed\": %s, \"operations\": %" PRIu64 ", \"programs\": %" PRIu64
-            ", \"cut_short\": %" PRIu64 ", \"most_live\": %" PRIu64 ", \"held_reuses\": %" PRIu64
-            ", \"first_alias\": %s, \"steps\": %zu, \"seconds\": %.3f, \"promises\": {",
-            verdict->report ? "false" : "true", tally->operations, tally->programs,
-            tally->cut_short, tally->most_live, tally->held_reuses,
-            tally->aliased ? hnd_say("%" PRIu64, tally->first_alias).text : "null", verdict->steps,
-            verdict->cpu_seconds);
+    json_t *promises = json_object();
     for (hnd_rule rule = 0; rule < HND_RULES; rule++)
-        fprintf(out, "%s\"%s\": \"%s\"", rule ? ", " : "", hnd_rule_name(rule),
-                standing_names[standing_of(verdict, entry->impl, rule)]);
-    fputs("}}", out);
+        json_object_set_new(promises, hnd_rule_name(rule),
+                            json_string(standing_names[standing_of(verdict, entry->impl, rule)]));
+    /* clang-format off */
+    return json_pack("{so ss so? so? ss? sb so so so so so so? so sf so}",
+        "name", hnd_json_text(entry->name), "horizon", say_horizon(verdict, entry->impl).text,
+        "finding", verdict->report ? hnd_json_text(verdict->report) : NULL,
+        "file", verdict->file ? hnd_json_text(verdict->file) : NULL,
+        "broken", verdict->report ? hnd_rule_name(verdict->broken) : NULL,
+        "passed", !verdict->report, "operations", hnd_json_u64(tally->operations),
+        "programs", hnd_json_u64(tally->programs), "cut_short", hnd_json_u64(tally->cut_short),
+        "most_live", hnd_json_u64(tally->most_live), "held_reuses", hnd_json_u64(tally->held_reuses),
+        "first_alias", tally->aliased ? hnd_json_u64(tally->first_alias) : NULL,
+        "steps", hnd_json_u64(verdict->steps), "seconds", verdict->cpu_seconds, "promises", promises);
+    /* clang-format on */
 }
 
-void hnd_write_verdicts(FILE *out, const hnd_session *session) {
-    fprintf(out, "{\"version\": %d, \"seed\": %" PRIu64 ", \"sanitized\": %s, \"verdicts\": [\n",
-            JSON_VERSION, session->seed, HND_HAS_ASAN ? "true" : "false");
-    for (size_t i = 0; i < session->roster.count; i++) {
-        write_verdict(out, &session->roster.entries[i], &session->verdicts[i]);
-        fputs(i + 1 < session->roster.count ? ",\n" : "\n", out);
-    }
-    fputs("]}\n", out);
+void hnd_write_verdicts(const hnd_session *session) {
+    json_t *verdicts = json_array();
+    for (size_t i = 0; i < session->roster.count; i++)
+        json_array_append_new(verdicts,
+                              verdict_json(&session->roster.entries[i], &session->verdicts[i]));
+    hnd_write_answer(json_pack("{si so sb so}", "version", JSON_VERSION, "seed",
+                               hnd_json_u64(session->seed), "sanitized", HND_HAS_ASAN, "verdicts",
+                               verdicts));
 }

@@ -31,27 +31,20 @@ def _run(program: Path, options: Sequence[str | Path], *, show: bool) -> dict[st
     """The checker's JSON. With `show`, what it prints goes to the user as it comes."""
     sys.stdout.flush()
     with tempfile.TemporaryDirectory(dir=paths.cache("scratch")) as scratch:
-        answer = Path(scratch) / "verdicts.json"
-        with subprocess.Popen(
-            [program, "--json", answer, *options],
+        answer, cause = Path(scratch, "answer"), Path(scratch, "answer.cause")
+        output = None if show else subprocess.DEVNULL
+        code = subprocess.call(
+            [program, "--answer", answer, *options],
             stdin=subprocess.DEVNULL,
-            stdout=None if show else subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
+            stdout=output,
+            stderr=output,
             env={k: v for k, v in os.environ.items() if k not in processes.SANITIZER_SETTINGS},
-        ) as process:
-            cause = ""
-            for line in process.stderr or ():
-                if line.startswith("handlebench: "):
-                    cause = line.removeprefix("handlebench: ").strip()
-                elif show:
-                    terminal.say(line.rstrip())
-        if process.returncode not in (0, 1) or not answer.exists():
-            failure = _FAILURES.get(process.returncode, Finding)
-            raise failure(cause or f"{program.name} ended with code {process.returncode}")
-        report: dict[str, Any] = json.loads(answer.read_text("utf-8", errors="replace"))
-        return report
+        )
+        if code not in (0, 1) or not answer.exists():
+            why = cause.read_text("utf-8", errors="replace") if cause.exists() else ""
+            raise _FAILURES.get(code, Finding)(why or f"{program.name} ended with code {code}")
+        report: dict[str, Any] = json.loads(answer.read_bytes())
+        return report | {"seed": int(report["seed"])}
 
 
 def flavour(*, sanitize: bool) -> str:

@@ -16,13 +16,17 @@ EXAMPLE = "handlebench check --impl my_pool.c"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     implementations.add_arguments(parser)
     parser.add_argument(
-        "--seed", type=options.seed, default=1, metavar="N", help="of the random programs"
+        "--seed",
+        type=options.seed,
+        default=1,
+        metavar="N",
+        help="seed of the random programs (default: 1)",
     )
     parser.add_argument(
         "--time",
         type=options.seconds,
         metavar="SECONDS",
-        help="run random programs for this long in all, after the directed ones",
+        help="run random programs for this long in all, after the directed ones (default: 1,000 each)",
     )
     parser.add_argument(
         "--soak",

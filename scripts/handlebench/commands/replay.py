@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     implementations.add_arguments(parser)
     parser.add_argument("--shrink", action="store_true", help="shrink and save what fails")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for that")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the findings")
 
 
 def run(arguments: argparse.Namespace) -> int:

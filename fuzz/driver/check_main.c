@@ -63,7 +63,7 @@ static void run(hnd_session *session, const char *path, bool shrink) {
 
 int main(int argc, char **argv) {
     static hnd_session session = {.seed = 1, .replay_after = ""};
-    const char *replay = NULL, *shrink = NULL, *print = NULL;
+    const char *replay = NULL, *shrink = NULL, *print = NULL, *json = NULL;
     const hnd_option options[] = {
         {"impl", .each = add_subject, .context = &session.roster},
         {"seed", .u64 = &session.seed},
@@ -72,7 +72,7 @@ int main(int argc, char **argv) {
         {"replay", .text = &replay},
         {"shrink", .text = &shrink},
         {"print", .text = &print},
-        {"json", .text = &hnd_answer_path},
+        {"json", .text = &json},
         {"out", .text = &session.out},
         {"replay-before", .text = &session.replay_before},
         {"replay-after", .text = &session.replay_after},
@@ -95,6 +95,7 @@ int main(int argc, char **argv) {
         default_replay_command(&session, argv[0]);
     session.verdicts = hnd_calloc_or_die(session.roster.count, sizeof *session.verdicts);
     run(&session, shrink ? shrink : replay, shrink);
+    hnd_answer_path = json ? json : hnd_answer_path;
     if (hnd_answer_path)
         hnd_write_verdicts(&session);
     for (size_t i = 0; i < session.roster.count; i++)

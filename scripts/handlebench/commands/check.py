@@ -9,7 +9,7 @@ from handlebench.base.errors import EXIT_FINDING, EXIT_OK
 from handlebench.checking import checker, summaries
 from handlebench.plugins import implementations
 
-SUMMARY = "check implementations against their promises"
+SUMMARY = "Check implementations against their promises."
 EXAMPLE = "handlebench check --impl my_pool.c"
 
 
@@ -33,7 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also take one slot past 2^32 reuses; runs without sanitizers",
     )
-    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the results")
+    parser.add_argument_group("output").add_argument(
+        "--out", type=Path, metavar="DIR", help="a new folder for the results"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

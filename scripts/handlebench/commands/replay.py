@@ -8,7 +8,7 @@ from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
 from handlebench.checking import checker
 from handlebench.plugins import implementations
 
-SUMMARY = "run one program step by step, or a folder of them"
+SUMMARY = "Run one program step by step, or a folder of them."
 EXAMPLE = "handlebench replay finding-my-pool-1.txt --impl my_pool.c"
 
 
@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     implementations.add_arguments(parser)
     parser.add_argument("--shrink", action="store_true", help="shrink and save what fails")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the findings")
+    parser.add_argument_group("output").add_argument(
+        "--out", type=Path, metavar="DIR", help="a new folder for the findings"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

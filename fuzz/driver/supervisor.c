@@ -17,9 +17,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { POLL_MS = 10, EXIT_SANITIZER = 99, EAGER_LEAK_SEARCHES = 4 };
+enum { EXIT_SANITIZER = 99, EAGER_LEAK_SEARCHES = 4 };
 enum { HANDLES_PER_ALLOWANCE = 2048, MOST_ALLOWANCES = 29 };
 
+#define POLL_MS 10
 /* A call that blocks uses no CPU, so it is given this many times as long by the clock. */
 #define BLOCKED_FACTOR 2.0
 /* A sanitizer waits on helper processes while it searches or reports. */

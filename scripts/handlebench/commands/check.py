@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--time",
         type=options.seconds,
         metavar="SECONDS",
-        help="run random programs for this long in all, after the directed ones (default: 1,000 each)",
+        help="run random programs for this long in all (default: 1,000 programs each)",
     )
     parser.add_argument(
         "--soak",

@@ -9,27 +9,33 @@ from handlebench.base.errors import EXIT_FINDING, EXIT_OK
 from handlebench.checking import checker, summaries
 from handlebench.plugins import implementations
 
-SUMMARY = "check implementations against their promises"
+SUMMARY = "Check implementations against their promises."
 EXAMPLE = "handlebench check --impl my_pool.c"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     implementations.add_arguments(parser)
     parser.add_argument(
-        "--seed", type=options.seed, default=1, metavar="N", help="of the random programs"
+        "--seed",
+        type=options.seed,
+        default=1,
+        metavar="N",
+        help="seed of the random programs (default: 1)",
     )
     parser.add_argument(
         "--time",
         type=options.seconds,
         metavar="SECONDS",
-        help="run random programs for this long in all, after the directed ones",
+        help="run random programs for this long in all (default: 1,000 programs each)",
     )
     parser.add_argument(
         "--soak",
         action="store_true",
         help="also take one slot past 2^32 reuses; runs without sanitizers",
     )
-    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the results")
+    parser.add_argument_group("output").add_argument(
+        "--out", type=Path, metavar="DIR", help="a new folder for the results"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ import pytest
 from invented_runs import HOSTILE, invent
 
 from handlebench import report, wear
-from handlebench.advice import ranking
+from handlebench.advice import answer as advice
 from handlebench.base import paths
 from handlebench.loads import scenario
 from handlebench.plugins import implementations
@@ -346,7 +346,7 @@ def test_a_scenario_puts_its_advice_first_and_shows_wear():
     for impl in impls:
         run.contender(impl.name).declaration = impl.declaration
     run.wear = wear.measure(impls, load, spawns=20_000)
-    advised = ranking.advise(run)
+    advised = advice.advise(run)
     top, rest = summary(run).split("## Findings")
     said = [*advised["recommendation"], *advised["needs"], *advised["ruled_out"]["index"]]
     assert all(markdown.escape(sentence) in top for sentence in said)

@@ -1,123 +1,146 @@
-"""Holds an implementation's promises and wear against a scenario's needs."""
+"""Holds a design against a scenario's needs."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections.abc import Iterator, Sequence
 
-from handlebench.base import quantities
-from handlebench.base.quantities import duration
+from handlebench.advice.candidates import Candidate, Miss, within
+from handlebench.base.quantities import duration, number, size
 from handlebench.loads.scenario import Scenario
-from handlebench.plugins.implementations import Declaration
 from handlebench.wear.projection import Moment
 from handlebench.wear.text import moment_text
 
-Wear = dict[str, Any]
-"""One of the implementations of wear.measure."""
+LEANEST_TIMES = 2
+"""Without a total budget, a design may take this many times the memory of the leanest."""
+
+ALL_OVERLAPS = 6
 
 
 def in_words(scenario: Scenario) -> list[str]:
     needs = scenario.needs
     stated = [
+        (scenario.threads > 1, f"{scenario.threads} threads use a pool at once."),
         (needs.dead_handles_never_resolve, "Dead handles must never resolve."),
+        (needs.rejects_forged, "Forged handles must be rejected."),
         (needs.several_pools, "Several pools, each rejecting the others' handles."),
         (needs.no_allocation_after_startup, "No allocation after start-up."),
+        (needs.rollback, "The pool is rolled back, and replays give the same handles."),
+        (needs.ids_leave_process, "Handles are saved or sent, and loaded elsewhere."),
         (needs.max_handle_bytes, f"Handles of at most {needs.max_handle_bytes} bytes."),
-        (needs.memory_budget, f"At most {quantities.size(needs.memory_budget or 0)} for the pool."),
+        (needs.memory_budget, f"At most {size(needs.memory_budget or 0)} for the pool."),
+        (
+            needs.total_memory_budget,
+            f"At most {size(needs.total_memory_budget or 0)} for the pool and your arrays.",
+        ),
     ]
     load = (
-        f"{scenario.live:,} live objects and {quantities.number(scenario.spawns_per_second)} "
+        f"{scenario.live:,} live objects and {number(scenario.spawns_per_second)} "
         f"spawns a second for {duration(scenario.uptime)}."
     )
     return [load, *(sentence for wanted, sentence in stated if wanted)]
 
 
-def _within(moment: Moment, uptime: float) -> bool:
-    return moment["seconds"] is not None and moment["seconds"] <= uptime
-
-
-def _aliasing(wear: Wear) -> str:
-    expected, worst = wear["expected"]["alias"], wear["worst"]["alias"]
-    if expected["basis"] == "declared":
-        return "it promises nothing about dead handles"
+def aliasing(each: Candidate) -> str:
+    expected, worst = (moment_text(case["alias"]) for case in (each.expected, each.worst))
+    if each.expected["alias"]["seconds"] is None or expected == worst:
+        return f"a dead handle can resolve again after {worst}"
     return (
-        f"a dead handle can resolve again after {moment_text(expected)} "
-        f"({moment_text(worst)} at worst)"
+        f"a dead handle can resolve again after {expected}, "
+        f"or {worst} if each spawn is destroyed at once"
     )
 
 
-def _may_alias(wear: Wear, uptime: float) -> bool:
-    return any(_within(wear[case]["alias"], uptime) for case in ("expected", "worst"))
+def _sooner(*moments: Moment) -> Moment:
+    return min(moments, key=lambda each: math.inf if each["seconds"] is None else each["seconds"])
 
 
-def _missing_promises(declared: Declaration, scenario: Scenario) -> Iterator[str]:
-    needs = scenario.needs
-    if needs.max_handle_bytes and declared.handle_bytes > needs.max_handle_bytes:
-        yield f"its handles take {declared.handle_bytes} bytes, over {needs.max_handle_bytes}"
+def first_alias(each: Candidate) -> Moment:
+    return _sooner(each.expected["alias"], each.worst["alias"])
+
+
+def first_exhaustion(each: Candidate) -> Moment:
+    return _sooner(each.expected["runs_out"], each.worst["runs_out"])
+
+
+def _missing_promises(each: Candidate, scenario: Scenario) -> Iterator[Miss]:
+    needs, declared = scenario.needs, each.declared
+    if needs.max_handle_bytes and (width := declared.handle_bytes) > needs.max_handle_bytes:
+        reason = f"its handles take {width} bytes, {width - needs.max_handle_bytes} too many"
+        yield Miss("handles too large", reason, width / needs.max_handle_bytes)
     if needs.several_pools and declared.max_pools == 1:
-        yield "it allows only one pool"
-    elif needs.several_pools and "checks-owner" not in declared.promises:
-        yield "it does not promise to reject another pool's handles"
-    if needs.no_allocation_after_startup and "fixed-capacity" not in declared.promises:
-        yield "it does not promise to allocate only at start-up"
+        yield Miss("only one pool", "it allows only one pool")
+    elif needs.several_pools and not {"checks-owner", "checks-open-owner"} & {*declared.promises}:
+        yield Miss("no owner check", "it does not promise to reject another pool's handles")
+    if needs.no_allocation_after_startup and not each.promises("fixed-capacity"):
+        yield Miss("allocates", "it does not promise to allocate only at start-up")
+    if needs.rejects_forged and not each.promises("rejects-forged"):
+        yield Miss("trusts forged handles", "it does not promise to reject forged handles")
+    if needs.rollback and "snapshot" not in declared.calls:
+        yield Miss("no rollback", "it has no snapshot and restore")
+    elif needs.rollback and not each.promises("deterministic"):
+        yield Miss("no rollback", "it does not promise the same handles after a restore")
+    if needs.ids_leave_process and "create_at" not in declared.calls:
+        yield Miss("no loading", "it has no create_at, with which to load a handle")
+    if scenario.threads > 1 and len(declared.overlaps) < ALL_OVERLAPS:
+        yield Miss("not for threads", "it does not let create, destroy and resolve all overlap")
 
 
-def _worn_out(wear: Wear, scenario: Scenario, estimated_bytes: float | None) -> Iterator[str]:
-    expected, budget = wear["expected"], scenario.needs.memory_budget
-    if scenario.needs.dead_handles_never_resolve and _may_alias(wear, scenario.uptime):
-        yield _aliasing(wear)
-    if _within(expected["runs_out"], scenario.uptime):
-        yield f"it runs out of slots or IDs after {moment_text(expected['runs_out'])}"
-    memory = expected["bytes_at_uptime"]
-    if memory is None:
-        memory = estimated_bytes
-    if budget and memory is None:
-        yield "its memory bypasses the allocator and has no estimate"
-    elif budget and memory > budget:
-        exact = memory == expected["readings"]["peak_bytes"]
-        when = "" if exact or memory == estimated_bytes else " by the end of the uptime"
-        yield f"it takes {'' if exact else '~'}{quantities.size(memory)}{when}, over the budget"
+def _worn_out(each: Candidate, scenario: Scenario) -> Iterator[Miss]:
+    uptime, alias, end = scenario.uptime, first_alias(each), first_exhaustion(each)
+    too_soon = f"short of the uptime of {duration(uptime)}"
+    horizons = each.declared.stale_horizon, each.declared.create_horizon
+    if alias["seconds"] is not None and max(horizons) <= 1:
+        reason = "nothing keeps a dead handle from naming the next object in its slot"
+        yield Miss("a bare index", reason)
+    elif scenario.needs.dead_handles_never_resolve and within(alias, uptime):
+        factor = uptime / (alias["seconds"] or 1)
+        yield Miss("dead handles come back", f"{aliasing(each)}, {too_soon}", factor)
+    if within(end, uptime):
+        when = "" if end is each.expected["runs_out"] else " if each spawn is destroyed at once"
+        reason = f"it runs out of slots or IDs after {moment_text(end)}{when}, {too_soon}"
+        yield Miss("runs out", reason, uptime / (end["seconds"] or 1))
 
 
-def unmet(
-    declared: Declaration, wear: Wear, scenario: Scenario, estimated_bytes: float | None = None
-) -> list[str]:
-    """Why it does not fit the scenario; empty when it does."""
-    reasons = list(_missing_promises(declared, scenario))
-    if "expected" not in wear:
-        return [*reasons, wear.get("skipped") or f"its wear run failed: {wear['failed']}"]
-    return [*reasons, *_worn_out(wear, scenario, estimated_bytes)]
+def _over(what: str, taken: float, allowed: float) -> Miss:
+    reason = (
+        f"{what} {size(taken)} by the end of the uptime, {size(taken - allowed)} over the budget"
+    )
+    return Miss("over the memory budget", reason, taken / allowed)
 
 
-def risks(wear: Wear, scenario: Scenario) -> list[str]:
-    """What someone who picks it should know, though no need forbids it."""
-    found = []
-    worst = wear["worst"]
-    if _may_alias(wear, scenario.uptime):
-        found.append(_aliasing(wear))
-    elif worst["alias"]["seconds"] is not None:
-        found.append(f"it is safe for this uptime but not for ever: {_aliasing(wear)}")
-    if _within(worst["runs_out"], scenario.uptime):
-        found.append(
-            f"it runs out after {moment_text(worst['runs_out'])} if spawns are destroyed at once"
+def _too_large(each: Candidate, scenario: Scenario) -> Iterator[Miss]:
+    memory = each.memory
+    for_pool, in_all = scenario.needs.memory_budget, scenario.needs.total_memory_budget
+    if memory.pool is None and (for_pool or in_all):
+        yield Miss("memory unknown", "its memory bypasses the allocator and has no estimate")
+    if for_pool and memory.pool and memory.pool > for_pool:
+        yield _over("it takes", memory.pool, for_pool)
+    if in_all and memory.total > in_all:
+        yield _over("it and your arrays take", memory.total, in_all)
+    elif each.growing and not in_all:
+        reason = (
+            f"it is still growing at the end of the uptime, when it and your arrays of "
+            f"{number(memory.slots)} slots take {size(memory.total)}"
         )
-    memory = wear["expected"]["bytes_at_uptime"]
-    if memory and memory > 2 * wear["expected"]["readings"]["peak_bytes"]:
-        found.append(
-            f"its memory was still growing, at a pace that ends at ~{quantities.size(memory)}"
-        )
+        yield Miss("keeps growing", reason)
+
+
+def misses(field: Sequence[Candidate], scenario: Scenario) -> dict[str, list[Miss]]:
+    """By name, the needs that each design misses; none for one that fits."""
+    rules = (_missing_promises, _worn_out, _too_large)
+    return {each.name: [miss for rule in rules for miss in rule(each, scenario)] for each in field}
+
+
+def wasteful(fitting: Sequence[Candidate], scenario: Scenario) -> dict[str, list[Miss]]:
+    """Those that take far more memory than another which fits, unless a budget allows it."""
+    if scenario.needs.total_memory_budget or not fitting:
+        return {}
+    leanest = min(fitting, key=lambda each: each.memory.total)
+    found = {}
+    for each in fitting:
+        if (factor := each.memory.total / leanest.memory.total) > LEANEST_TIMES:
+            reason = (
+                f"it and your arrays take {size(each.memory.total)} by the end of the uptime, "
+                f"{number(factor)} times as much as with {leanest.name}"
+            )
+            found[each.name] = [Miss("much more memory", reason, factor / LEANEST_TIMES)]
     return found
-
-
-def evidence(check: dict[str, Any], scenario: Scenario) -> list[str]:
-    """How far the checker tested each promise on which the needs rest."""
-    needs = scenario.needs
-    outcomes = {**check.get("promises", {}), "stale-horizon": check.get("horizon")}
-    relied_on = {
-        "stale-horizon": needs.dead_handles_never_resolve,
-        "checks-owner": needs.several_pools,
-        "fixed-capacity": needs.no_allocation_after_startup,
-    }
-    return [
-        f"{promise} {outcomes.get(promise) or 'not reached'}"
-        for promise, needed in relied_on.items()
-        if needed
-    ]

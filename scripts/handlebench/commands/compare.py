@@ -11,10 +11,11 @@ import tempfile
 from pathlib import Path
 
 from handlebench import measuring, report
+from handlebench.advice import field
 from handlebench.base import catalog, files, options, paths, terminal
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding, MissingTool
 from handlebench.loads import scenario, traces
-from handlebench.measuring import contenders, machine, plans, threads
+from handlebench.measuring import contenders, machine, plans, scenarios, threads
 from handlebench.measuring.session import Session
 from handlebench.plugins import implementations, peers
 from handlebench.plugins.implementations import Implementation
@@ -33,6 +34,7 @@ _BUDGET, _GATE_BUDGET, _FULL_BUDGET = 150, 60, 50 * 60
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     implementations.add_arguments(parser)
+    field.add_arguments(parser)
     add = parser.add_argument_group("what to measure").add_argument
     repeats = functools.partial(add, action="append", default=[])
     add("--full", action="store_true", help="measure all that is built at many sizes, for an hour")
@@ -76,21 +78,27 @@ def _is_gated(arguments: argparse.Namespace) -> bool:
     return arguments.fail_if_slower is not None or arguments.fail_if_larger is not None
 
 
-def _choose(arguments: argparse.Namespace) -> tuple[list[Implementation], str]:
-    """The implementations, with the baseline among them, and its name."""
+def _choose(arguments: argparse.Namespace) -> list[Implementation]:
+    if arguments.only:
+        raise BadInput("--only is for --scenario: without one, only those given with --impl run")
     defaults = _DEFAULT_IMPLS
     if arguments.threads:
         defaults = threads.DEFAULT_IMPLS
-    elif arguments.full or arguments.scenario:
-        defaults = [each.name for each in implementations.describe([])]
-        defaults += peers.built() if arguments.full else []
-    chosen = implementations.resolve(arguments, "timed", defaults)
+    elif arguments.full:
+        defaults = [each.name for each in implementations.describe([])] + peers.built()
+    return implementations.resolve(arguments, "timed", defaults)
+
+
+def _add_baseline(arguments: argparse.Namespace, chosen: list[Implementation]) -> str:
+    """Puts the baseline among the chosen, and gives its name."""
     contenders.refuse_reserved_names(chosen)
     contenders.refuse_clashing_libraries(chosen)
     baseline = arguments.baseline or (
         threads.DEFAULT_BASELINE if arguments.threads else _DEFAULT_BASELINE
     )
     names = [each.name for each in chosen]
+    if arguments.scenario and not arguments.baseline and baseline not in names:
+        baseline = names[0]
     lost = implementations.load_findings(arguments)
     if lost and (_is_gated(arguments) or arguments.baseline not in (None, *names)):
         raise Finding("the comparison needs an implementation that did not load")
@@ -100,7 +108,7 @@ def _choose(arguments: argparse.Namespace) -> tuple[list[Implementation], str]:
         chosen += implementations.describe([baseline])
     if _is_gated(arguments) and len(chosen) < 2:
         raise BadInput("a gate needs an --impl besides the baseline")
-    return chosen, baseline
+    return baseline
 
 
 def _trace_stages(arguments: argparse.Namespace, staging: Path) -> list[Stage]:
@@ -148,7 +156,7 @@ def _plan(
     if wanted:
         if frame or arguments.size or arguments.workload or arguments.trace or arguments.time_only:
             raise BadInput("--scenario decides the size, the workload and the measures by itself")
-        plan = plans.for_scenario(wanted, baseline, seed, staging)
+        plan = scenarios.plan(wanted, baseline, seed, staging)
     elif arguments.threads:
         stages = threads.stages(arguments.threads, arguments.size, arguments.workload)
         plan = Plan(stages, baseline, seed, frame=frame)
@@ -184,7 +192,8 @@ def _start(arguments: argparse.Namespace) -> Session:
     threads.refuse_conflicts(arguments)
     files.refuse_used_folder(arguments.out)
     wanted = scenario.load(arguments.scenario) if arguments.scenario else None
-    chosen, baseline = _choose(arguments)
+    chosen, split = field.choose(arguments, wanted) if wanted else (_choose(arguments), None)
+    baseline = _add_baseline(arguments, chosen)
     with tempfile.TemporaryDirectory(dir=paths.cache("staging")) as staging:
         plan = _plan(arguments, baseline, wanted, Path(staging))
         plans.fit_in_memory(plan, chosen, bool(arguments.size or arguments.trace or wanted))
@@ -194,6 +203,7 @@ def _start(arguments: argparse.Namespace) -> Session:
             shutil.move(kept, folder)
     stored = dataclasses.asdict(wanted) if wanted else None
     session = measuring.start(plan, built, folder, arguments.argv, stored)
+    session.results.tailored = dataclasses.asdict(split) if split else None
     session.results.failures += implementations.load_findings(arguments).values()
     session.save()
     return session

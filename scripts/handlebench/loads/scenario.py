@@ -18,6 +18,7 @@ from handlebench.loads import traces
 VERSION = 1
 MAX_BYTES = 64 << 10
 MAX_LIVE = 1 << 25
+MAX_THREADS = 256
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Needs:
     max_handle_bytes: int | None = None
     memory_budget: int | None = None
     """Bytes, for the pool alone."""
+    rejects_forged: bool = False
+    rollback: bool = False
+    ids_leave_process: bool = False
+    total_memory_budget: int | None = None
+    """Bytes, for the pool and the caller's arrays."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,12 @@ class Scenario:
     """Seconds."""
     trace: str | None = None
     needs: Needs = Needs()
+    threads: int = 1
+
+    @property
+    def spawns(self) -> float:
+        """In the whole uptime."""
+        return self.spawns_per_second * self.uptime
 
 
 DEFAULT = Scenario("default", 200_000, 250_000, 5000, 0, 83, 0)
@@ -60,8 +72,10 @@ _FROM_TRACE = ("live", "lifetime", "payload_bytes", "lookups_per_frame", "lookup
 
 
 def from_dict(stored: dict[str, Any]) -> Scenario:
-    """Undoes dataclasses.asdict."""
-    return dataclasses.replace(Scenario(**stored), needs=Needs(**stored["needs"]))
+    """Undoes dataclasses.asdict. What an earlier release did not store takes its default."""
+    needs = Needs(**{key: stored["needs"][key] for key in _NEED_KEYS if key in stored["needs"]})
+    known = {key: stored[key] for key in _KEYS[1:] if key in stored}
+    return dataclasses.replace(Scenario(**known), needs=needs)
 
 
 def _suggestion(word: str, choices: Collection[str]) -> str:
@@ -165,13 +179,20 @@ def _needs(top: _Table) -> Needs:
     if not isinstance(table.values, dict):
         top.refuse("needs", "a table that starts with the line [needs]")
     table.allow_only(_NEED_KEYS, _KEYS, "above [needs]")
-    budget = table.quantity("memory_budget", quantities.read_bytes, 'bytes, or like "8 MiB"')
+    for_pool, in_all = (
+        int(table.quantity(key, quantities.read_bytes, 'bytes, or like "8 MiB"') or 0) or None
+        for key in ("memory_budget", "total_memory_budget")
+    )
     return Needs(
         table.flag("dead_handles_never_resolve"),
         table.flag("several_pools"),
         table.flag("no_allocation_after_startup"),
         table.whole("max_handle_bytes", 1, 1024, 0) or None,
-        int(budget) if budget else None,
+        for_pool,
+        table.flag("rejects_forged"),
+        table.flag("rollback"),
+        table.flag("ids_leave_process"),
+        in_all,
     )
 
 
@@ -237,4 +258,5 @@ def load(path: Path) -> Scenario:
         uptime=uptime or DEFAULT.uptime,
         trace=str(trace) if trace else None,
         needs=needs,
+        threads=table.whole("threads", 1, MAX_THREADS, 1),
     )

@@ -11,7 +11,6 @@ from pathlib import Path
 from handlebench.base import catalog, terminal
 from handlebench.base.errors import BadInput, Failure
 from handlebench.loads import traces
-from handlebench.loads.scenario import Scenario
 from handlebench.measuring import facts, machine
 from handlebench.plugins.implementations import Implementation
 from handlebench.runs import metrics
@@ -103,21 +102,6 @@ def trace_stage(source: Path, folder: Path, arguments: argparse.Namespace | None
     kept = traces.keep(source, folder / "traces", arguments)
     peak = traces.figures(kept)["peak_live"]
     return Stage(peak, [trace_workload(kept)], str(kept.relative_to(folder)), ["processes"])
-
-
-def for_scenario(wanted: Scenario, baseline: str, seed: int, folder: Path) -> Plan:
-    """What advice needs: the scenario's frame or trace, memory at its size, and wear."""
-    if wanted.trace:
-        stage = replace(trace_stage(Path(wanted.trace), folder), measures=["memory"])
-        return Plan([stage], baseline, seed, wear=True)
-    plan = Plan([Stage(wanted.live, ["frame"], measures=["memory"])], baseline, seed, wear=True)
-    plan.frame = {
-        "spawns": wanted.spawns_per_frame,
-        "lookups": wanted.lookups_per_frame,
-        "payload": wanted.payload_bytes,
-        "lifetime": wanted.lifetime,
-    }
-    return plan
 
 
 def settle(plan: Plan) -> None:

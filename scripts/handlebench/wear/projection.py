@@ -1,6 +1,7 @@
 """From the readings of one hnd-wear run to the moments at which limits are reached."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from handlebench.base.quantities import DAY
@@ -91,7 +92,27 @@ def never_aliases(declared: Declaration, max_lifetimes: int) -> bool:
     return declared.stale_horizon == HND_FOREVER or 0 < max_lifetimes <= declared.stale_horizon
 
 
-def _bytes_after(declared: Declaration, readings: Readings, spawns: float) -> int | None:
+def most_reuses(runs: Sequence[Readings], spawns: float) -> float:
+    """Of any slot after so many spawns, under the hardest of these runs' lifetimes."""
+    paces = [max(r["hot_rate"], r["hottest_reuses"] / max(1, r["spawns"])) for r in runs]
+    lifetimes = runs[0]["max_lifetimes"] or math.inf
+    return float(min(max(paces) * spawns, lifetimes - 1))
+
+
+def slots_after(declared: Declaration, readings: Readings, spawns: float) -> float:
+    """One past the highest slot that has been issued by then."""
+    later = spawns - readings["spawns"]
+    slots = readings["span"]
+    if "reuses-slots" not in declared.promises:
+        slots = max(slots + readings["span_growth"] * later, readings["live"])
+    if lifetimes := readings["max_lifetimes"]:
+        # Another slot takes the place of each one that retires.
+        slots = max(slots, readings["live"] + declared.spare_slots + spawns // lifetimes)
+    fixed = "fixed-capacity" in declared.promises
+    return float(min(slots, readings["capacity"] if fixed else declared.max_slots or _MOST_SLOTS))
+
+
+def bytes_after(declared: Declaration, readings: Readings, spawns: float) -> int | None:
     if "uses-allocator" not in declared.promises:
         return None
     growth = readings["byte_growth"]
@@ -102,6 +123,10 @@ def _bytes_after(declared: Declaration, readings: Readings, spawns: float) -> in
         growth = max(growth, slot_bytes / readings["max_lifetimes"])
     later = growth * max(0, spawns - readings["spawns"])
     return int(max(readings["peak_bytes"], readings["bytes"] + later))
+
+
+def _later(*moments: Moment) -> Moment:
+    return max(moments, key=lambda each: math.inf if each["seconds"] is None else each["seconds"])
 
 
 def outlook(declared: Declaration, readings: Readings, per_second: float, uptime: float) -> Outlook:
@@ -122,6 +147,12 @@ def outlook(declared: Declaration, readings: Readings, per_second: float, uptime
         spawns = max(typical_spawns_until(readings, horizon), seen_at)
         seconds = spawns / per_second if spawns < math.inf else None
         typical = {"seconds": seconds, "basis": "projected"}
+    # A pool-wide counter keeps a dead handle dead for this long, however its slot is reused.
+    if declared.create_horizon == HND_FOREVER:
+        alias = typical = never
+    elif declared.create_horizon:
+        counted: Moment = {"seconds": declared.create_horizon / per_second, "basis": "projected"}
+        alias, typical = (_later(each, counted) for each in (alias, typical))
     first_retirement = never
     if lifetimes:
         first_retirement = moment(readings["retirement_at"], spawns_until(readings, lifetimes))
@@ -134,5 +165,5 @@ def outlook(declared: Declaration, readings: Readings, per_second: float, uptime
         "first_retirement": first_retirement,
         "runs_out": runs_out,
         "retired_per_day": per_second * DAY / lifetimes if lifetimes else 0,
-        "bytes_at_uptime": _bytes_after(declared, readings, per_second * uptime),
+        "bytes_at_uptime": bytes_after(declared, readings, per_second * uptime),
     }

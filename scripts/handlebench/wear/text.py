@@ -19,9 +19,9 @@ def _projected(seconds: float | None) -> str:
 def moment_text(moment: Moment) -> str:
     seconds = moment["seconds"]
     if seconds is None:
-        return "never" if moment["basis"] == "declared" else "not in sight"
+        return "never" if moment["basis"] == "declared" else "not at this load"
     if moment["basis"] == "declared":
-        return "no promise"
+        return "at any time"
     return _projected(seconds) if moment["basis"] == "projected" else quantities.duration(seconds)
 
 
@@ -59,8 +59,8 @@ def _measured(data: Data) -> Table:
 def _aliasing(data: Data) -> Table:
     return {
         "title": "Time until a dead handle can resolve again",
-        "note": "~ marks a projection; other times were reached in the run. 'never' and 'no "
-        "promise' are declarations, which check tests.",
+        "note": "~ marks a projection; other times were reached in the run. 'never' and 'at "
+        "any time' are declarations, which check tests.",
         "header": ["implementation", "typical slot", "hottest slot", "worst case"],
         "rows": [
             [

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from handlebench.advice import ranking
+from handlebench.advice import answer
 from handlebench.runs import analysis, metrics
 from handlebench.runs.analysis import Figure
 from handlebench.runs.results import CONTROLS, INLINE, TIME, Key, Results
@@ -65,7 +65,7 @@ class Run:
 
     @functools.cached_property
     def advice(self) -> dict[str, Any] | None:
-        return ranking.advise(self.results) if self.results.scenario and self.results.wear else None
+        return answer.advise(self.results) if self.results.scenario and self.results.wear else None
 
     def group(self, name: str) -> list[Figure]:
         return self._by_group.get(name, [])

@@ -1,0 +1,143 @@
+"""What a run knows of each design, carried on to the end of a scenario's uptime."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from handlebench.loads.scenario import Scenario
+from handlebench.plugins.implementations import Declaration
+from handlebench.runs import metrics
+from handlebench.runs.results import CONTROLS, Contender, Key, Results
+from handlebench.wear import projection
+from handlebench.wear.projection import Moment, Outlook, Readings
+
+TAILORED = "tailored"
+
+# Memory is still growing if another uptime would raise it by more than this factor. A pool whose
+# slots retire gets more room, as any generation is used up in the end.
+_STEADY, _STEADY_BUT_FOR_RETIREMENT = 1.01, 1.1
+
+
+class Miss(NamedTuple):
+    """Why a design is ruled out."""
+
+    label: str
+    """A few words, under which the designs that miss the same need are listed together."""
+    reason: str
+    factor: float = math.inf
+    """How many times too large or too short it is, where that has a meaning."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    pool: float | None
+    """None where it bypasses the allocator and has no estimate."""
+    slots: float
+    """One past the highest, which is the length of the caller's arrays."""
+    arrays: float
+    exact: bool
+
+    @property
+    def total(self) -> float:
+        return (self.pool or 0) + self.arrays
+
+
+@dataclass(frozen=True)
+class Candidate:
+    declared: Declaration
+    checks: list[dict[str, Any]]
+    """The checker's verdicts: the usual one, then any at the scenario's size and wear."""
+    expected: Outlook
+    worst: Outlook
+    memory: Memory
+    growing: bool
+    reuses: float
+    """The most that a slot can see within the uptime."""
+
+    @property
+    def name(self) -> str:
+        return self.declared.name
+
+    def promises(self, promise: str) -> bool:
+        return promise in self.declared.promises
+
+
+def within(moment: Moment, uptime: float) -> bool:
+    return moment["seconds"] is not None and moment["seconds"] <= uptime
+
+
+def _memory(
+    declared: Declaration, readings: Readings, scenario: Scenario, spawns: float, each: float | None
+) -> Memory:
+    """`each` estimates the bytes an object of a pool that bypasses the allocator."""
+    slots = projection.slots_after(declared, readings, spawns)
+    pool: float | None = projection.bytes_after(declared, readings, spawns)
+    exact = pool == readings["peak_bytes"] and round(slots) == readings["span"]
+    if pool is None and each is not None:
+        pool = each * slots
+    return Memory(pool, slots, slots * scenario.payload_bytes, exact)
+
+
+def _is_growing(declared: Declaration, readings: Readings, factor: float) -> bool:
+    if "fixed-capacity" in declared.promises:
+        return False
+    seen = readings["byte_growth"] or readings["span_growth"]
+    return not readings["reuses"] or factor > (_STEADY if seen else _STEADY_BUT_FOR_RETIREMENT)
+
+
+def _candidate(
+    results: Results, scenario: Scenario, contender: Contender, worn: dict[str, Any]
+) -> Candidate:
+    declared, rate = contender.declaration, scenario.spawns_per_second
+    usual, worst = worn["expected"]["readings"], worn["worst"]["readings"]
+    metric = metrics.ESTIMATED + "bytes_per_object"
+    each = results.facts.get(Key(contender.name, "memory", "", scenario.live, metric))
+    memory, later = (
+        _memory(declared, usual, scenario, times * scenario.spawns, each) for times in (1, 2)
+    )
+    return Candidate(
+        declared,
+        checks=[check for check in (contender.check, contender.scenario_check) if check],
+        expected=projection.outlook(declared, usual, rate, scenario.uptime),
+        worst=projection.outlook(declared, worst, rate, scenario.uptime),
+        memory=memory,
+        growing=_is_growing(declared, usual, later.total / memory.total),
+        reuses=projection.most_reuses([usual, worst], scenario.spawns),
+    )
+
+
+def _obstacle(contender: Contender, worn: dict[str, Any], scenario: Scenario) -> Miss | None:
+    """Why nothing can be said of it, if so."""
+    at_scale = contender.scenario_check
+    if at_scale and not at_scale["passed"]:
+        where = f"at this scenario's size and wear ({scenario.live:,} live objects)"
+        return Miss("faulty", f"it failed the checker {where}: {_broken_rule(at_scale)}")
+    if contender.wrong:
+        return Miss("faulty", f"it gave a wrong answer: {contender.wrong.rstrip('.')}")
+    if not contender.usable:
+        return Miss("faulty", f"it failed the checker: {_broken_rule(contender.check)}")
+    if "failed" in worn:
+        return Miss("faulty", f"its wear run failed: {worn['failed']}")
+    if "skipped" in worn:
+        return Miss("cannot run this load", worn["skipped"])
+    return None if worn else Miss("not measured", "its wear was not measured")
+
+
+def _broken_rule(check: dict[str, Any] | None) -> str:
+    first_line: str = ((check or {}).get("finding") or "it was not checked").partition("\n")[0]
+    return re.sub(r"^FAILED: .*? breaks ", "it breaks ", first_line)
+
+
+def gather(results: Results, scenario: Scenario) -> tuple[list[Candidate], dict[str, Miss]]:
+    """The designs that can be judged, and by name why each other one cannot."""
+    worn = {entry["name"]: entry for entry in (results.wear or {})["implementations"]}
+    found, obstacles = [], {}
+    for contender in results.contenders:
+        if contender.name in CONTROLS:
+            continue
+        if obstacle := _obstacle(contender, worn.get(contender.name, {}), scenario):
+            obstacles[contender.name] = obstacle
+        else:
+            found.append(_candidate(results, scenario, contender, worn[contender.name]))
+    return found, obstacles

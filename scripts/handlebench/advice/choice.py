@@ -1,0 +1,91 @@
+"""Picks among the designs that fit: time where it matters, and otherwise the stronger promises."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from handlebench.advice import needs
+from handlebench.advice.candidates import TAILORED, Candidate, within
+from handlebench.advice.costs import Cost, Costs
+from handlebench.loads.scenario import Scenario
+from handlebench.runs import intervals
+
+NEGLIGIBLE_SHARE = 0.01
+"""A difference below this share of the frame budget does not matter."""
+
+SAFEGUARDS = {
+    "checks-destroy": "a second destroy is not refused",
+    "rejects-forged": "forged handles are not rejected",
+    "checks-owner": "another pool's handle may resolve",
+    "zero-is-empty": "an all-zero handle may name an object",
+    "clear-kills": "handles may outlive a clear",
+    "bounded-memory": "its memory may follow the number of creates",
+    "constant-work": "its calls may slow down as it fills",
+}
+"""The promises that make one design stronger than another, and what their absence means."""
+
+_VERDICTS = {"slower": "slower", "same": "as fast"}
+
+
+@dataclass(frozen=True)
+class Ranked:
+    candidate: Candidate
+    cost: Cost
+    verdict: str
+    """Against the cheapest: cheapest, as fast, slower or cannot tell."""
+    matters: bool
+    """Whether the difference may reach NEGLIGIBLE_SHARE."""
+    too_slow: bool
+    """Whether it surely does."""
+
+    @property
+    def name(self) -> str:
+        return self.candidate.name
+
+
+def rank(
+    fitting: Sequence[Candidate], costs: Costs, scenario: Scenario, margin: float
+) -> list[Ranked]:
+    """By cost. Each is compared with the cheapest, inside each round."""
+    priced = [(each, cost) for each in fitting if (cost := costs.of(each.name))]
+    priced.sort(key=lambda pair: pair[1].milliseconds.value)
+    ranking = [Ranked(*pair, "cheapest", False, False) for pair in priced[:1]]
+    # The cheapest is picked after the fact, so the intervals must hold for every pair at once.
+    pairs = len(priced) * (len(priced) - 1) // 2
+    enough = NEGLIGIBLE_SHARE * scenario.frame_budget_ms
+    for each, cost in priced[1:]:
+        verdict, matters, too_slow = "cannot tell", True, False
+        if compared := costs.compare(each.name, ranking[0].name, pairs):
+            ratio, cheapest = compared
+            verdict = _VERDICTS.get(intervals.verdict(ratio, margin), verdict)
+            matters = cheapest.high * max(ratio.high - 1, 1 - ratio.low) >= enough
+            too_slow = verdict == "slower" and cheapest.value * (ratio.low - 1) >= enough
+        ranking.append(Ranked(each, cost, verdict, matters, too_slow))
+    return ranking
+
+
+def has_ceiling(each: Candidate) -> bool:
+    return each.promises("fixed-capacity")
+
+
+def weaknesses(each: Candidate, scenario: Scenario) -> tuple[bool, bool, bool, int, bool, bool]:
+    """From the gravest to the slightest, so that the smaller of two is the stronger design."""
+    alias = needs.first_alias(each)
+    return (
+        within(each.expected["alias"], scenario.uptime),
+        within(alias, scenario.uptime),
+        alias["seconds"] is not None,
+        sum(not each.promises(promise) for promise in SAFEGUARDS),
+        # Its limits lie just past this scenario, and a shipped design's far beyond.
+        each.name == TAILORED,
+        has_ceiling(each),
+    )
+
+
+def choose(ranking: Sequence[Ranked], scenario: Scenario) -> Ranked | None:
+    """Names break the last tie, so that the answer does not change with the noise."""
+
+    def preference(each: Ranked) -> tuple[tuple[int, ...], float, str]:
+        return weaknesses(each.candidate, scenario), each.candidate.memory.total, each.name
+
+    quick_enough = [each for each in ranking if not each.too_slow]
+    return min(quick_enough, key=preference) if quick_enough else None

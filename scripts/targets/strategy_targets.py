@@ -93,6 +93,7 @@ def speed(work: Path) -> list[str]:
         work / "run",
         *repeated("--impl", ["slotmap", "ids", *GOALS, "packed-simd"]),
         *("--impl", f"released={plug_in(work / 'released.c', old, 'packed_simd')}"),
+        f"--cflags=released=-include {old}/include/handlebench/packed.h",
         *repeated("--source", [f"released={old}/strategies/{part}.c" for part in parts]),
         *repeated("--workload", WORKLOADS),
         *repeated("--size", list(SIZES)),

@@ -9,7 +9,7 @@ MANUAL = (paths.ROOT / "docs/strategies.md").read_text(encoding="utf-8")
 IMPLS = paths.ROOT / "impls"
 
 
-@pytest.mark.parametrize("strategy", ["generational", "bitmap"])
+@pytest.mark.parametrize("strategy", ["generational", "bitmap", "packed"])
 def test_the_example_builds_and_succeeds(strategy, tmp_path):
     examples = re.findall(r"```c\n(.*?)```", MANUAL, re.S)
     (example,) = [text for text in examples if f"<handlebench/{strategy}.h>" in text]

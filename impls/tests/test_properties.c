@@ -134,11 +134,50 @@ static void batches_mean_single_calls_in_order(void **state) {
     }
 }
 
+/* Four levels of bitmap, and tables large enough to prefetch from. Each wave leaves some holes. */
+static void batches_mean_single_calls_in_a_large_pool(void **state) {
+    enum { LIVE = (1 << 21) + 77, WAVE = 700 };
+    const hnd_impl *impl = *state;
+    uint32_t width = impl->handle_bytes, slots[WAVE];
+    char *handles = malloc((size_t)LIVE * width);
+    hnd_handle wave[WAVE];
+    hnd_prng prng = {1};
+    test_pool batched, single;
+    open_as(&batched, impl, LIVE, 1, 0);
+    open_as(&single, impl, LIVE, 1, 0);
+    assert_int_equal(impl->create_many(batched.pool, handles, LIVE), LIVE);
+    for (size_t i = 0; i < LIVE; i++)
+        create(&single);
+    for (int round = 0; round < 30; round++) {
+        uint32_t range = LIVE >> round % 10, alive = 0;
+        for (size_t i = 0; i < WAVE; i++)
+            hnd_array_put(wave, width, i,
+                          hnd_array_get(handles, width, LIVE - 1 - hnd_random_below(&prng, range)));
+        impl->resolve_many(batched.pool, wave, slots, WAVE);
+        for (size_t i = 0; i < WAVE; i++)
+            assert_int_equal(slots[i], resolve(&single, hnd_array_get(wave, width, i)));
+        for (size_t i = 0; i < WAVE; i++)
+            alive += impl->destroy(single.pool, hnd_array_get(wave, width, i)) == HND_OK;
+        assert_int_equal(impl->destroy_many(batched.pool, wave, WAVE), alive);
+        size_t n = alive - alive / 8;
+        assert_int_equal(impl->create_many(batched.pool, wave, n), n);
+        for (size_t i = 0; i < n; i++)
+            assert_true(same_handle(hnd_array_get(wave, width, i), create(&single)));
+    }
+    free(handles);
+    close_clean(&batched);
+    close_clean(&single);
+}
+
 int main(void) {
     struct CMUnitTest tests[] = {cmocka_unit_test(batches_mean_single_calls_in_order)};
     int failed = run_on(&hnd_static_bitmap_impl, tests, 1);
     failed += run_on(&hnd_packed_portable_impl, tests, 1);
     for (size_t i = 0; hnd_builtin(i); i++)
         failed += run_on(hnd_builtin(i), tests, 1);
+    struct CMUnitTest large[] = {cmocka_unit_test(batches_mean_single_calls_in_a_large_pool)};
+    const char *const with_kernels[] = {"ids", "ids-ring", "generational", "bitmap", NULL};
+    for (size_t i = 0; with_kernels[i]; i++)
+        failed += run_on(hnd_find(with_kernels[i]), large, 1);
     return failed != 0;
 }

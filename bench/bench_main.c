@@ -88,14 +88,6 @@ static void parse(int argc, char **argv, options *given, hnd_round *round) {
         memset(given->modes, true, sizeof given->modes);
 }
 
-static void load_trace(const char *path, hnd_stage *stage) {
-    static hnd_trace trace;
-    hnd_trace_load_or_die(&trace, path, NULL);
-    stage->trace = hnd_replay_plan(&trace);
-    hnd_trace_free(&trace);
-    stage->size = stage->trace.peak;
-}
-
 static uint64_t last_level_bytes(void) {
     hnd_cache caches[HND_MAX_CACHE_LEVELS];
     size_t count = hnd_find_caches(caches);
@@ -157,8 +149,10 @@ int main(int argc, char **argv) {
     /* A file that cannot grow is a failed write, not a crash to blame on a pool. */
     signal(SIGXFSZ, SIG_IGN);
     parse(argc, argv, &given, &round);
-    if (given.trace)
-        load_trace(given.trace, &round.stage);
+    if (given.trace) {
+        round.stage.trace = hnd_replay_of_file(given.trace);
+        round.stage.size = round.stage.trace.peak;
+    }
     if (given.simulate && !hnd_stopwatch_simulate(&round.stage.watch))
         hnd_die(HND_EXIT_MISSING_TOOL, "--simulate needs callgrind, and its header at build time");
     if (given.count && !hnd_stopwatch_count(&round.stage.watch, true))

@@ -8,23 +8,24 @@
 
 #include <stdlib.h>
 
-static const char usage[] = "usage: hnd-replay --impl SPEC --trace FILE [--passes N]";
+static const char usage[] =
+    "usage: hnd-replay --impl SPEC (--trace FILE [--save-steps FILE] | --steps FILE) [--passes N]";
 
 int main(int argc, char **argv) {
     static hnd_roster roster = {.modules_only = true};
-    static hnd_trace trace;
     uint64_t started = hnd_now_ns();
-    const char *path = NULL;
+    const char *path = NULL, *steps = NULL, *save = NULL;
     uint32_t passes = 1;
-    const hnd_option options[] = {
-        {"impl", .roster = &roster}, {"trace", .text = &path}, {"passes", .u32 = &passes}, {0}};
+    const hnd_option options[] = {{"impl", .roster = &roster}, {"trace", .text = &path},
+                                  {"steps", .text = &steps},   {"save-steps", .text = &save},
+                                  {"passes", .u32 = &passes},  {0}};
     hnd_parse_options(argc, argv, options, 0, usage);
-    if (!path || roster.count != 1)
+    if (!path == !steps || roster.count != 1)
         hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
 
-    hnd_trace_load_or_die(&trace, path, NULL);
-    hnd_replay replay = hnd_replay_plan(&trace);
-    hnd_trace_free(&trace);
+    hnd_replay replay = path ? hnd_replay_of_file(path) : hnd_replay_read(steps);
+    if (save)
+        hnd_replay_save(&replay, save);
     hnd_subject subject = {.impl = roster.entries[0].impl, .allocator = hnd_system_allocator()};
     subject.handles = hnd_calloc_or_die(replay.peak, sizeof(hnd_handle));
     hnd_subject_open(&subject, replay.peak, true);

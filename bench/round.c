@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIMULATOR_SLOWDOWN = 50 };
+enum { SIMULATOR_SLOWDOWN = 50, LARGE_POOL = 1 << 18 };
 
 static uint32_t *shuffled_indexes(hnd_round *round, uint32_t count) {
     uint32_t *indexes = hnd_calloc_or_die(count, sizeof *indexes);
@@ -22,7 +22,7 @@ static uint32_t slice_count(const hnd_round *round, const hnd_workload *workload
     uint32_t size = round->stage.size;
     if (round->slices)
         return round->slices;
-    if (size >= 1 << 18)
+    if (size >= LARGE_POOL)
         return workload->whole_pool ? 1 : 3;
     return size > 1 << 16 ? 5 : 9;
 }
@@ -33,6 +33,17 @@ void hnd_round_begin(hnd_round *round) {
     round->first_placement = hnd_random_below(&round->order, HND_PLACEMENTS);
     round->notes = json_array();
     hnd_stage_begin(&round->stage);
+}
+
+/* Every subject, in a new order, runs these modes one after the other. */
+static void add_turns(hnd_round *round, const hnd_workload *workload, uint32_t slice,
+                      const hnd_mode *modes, uint32_t mode_count) {
+    uint32_t *order = shuffled_indexes(round, round->subject_count);
+    for (uint32_t i = 0; i < round->subject_count; i++)
+        for (uint32_t m = 0; m < mode_count; m++)
+            round->schedule[round->schedule_length++] = (hnd_scheduled_slice){
+                workload, slice, modes[m], order[i], i + m ? 0 : mode_count, m};
+    free(order);
 }
 
 void hnd_round_add(hnd_round *round, const hnd_workload *workload,
@@ -47,16 +58,16 @@ void hnd_round_add(hnd_round *round, const hnd_workload *workload,
 
     for (uint32_t slice = 0; slice < slices; slice++) {
         uint32_t first_mode = hnd_random_below(&round->order, HND_MODE_COUNT);
+        hnd_mode chosen[HND_MODE_COUNT];
+        uint32_t count = 0;
         for (uint32_t turn = 0; turn < HND_MODE_COUNT; turn++) {
             hnd_mode mode = (hnd_mode)((first_mode + turn) % HND_MODE_COUNT);
-            if (!modes[mode] || (mode == HND_MODE_BATCH && workload->unbatched))
-                continue;
-            uint32_t *order = shuffled_indexes(round, round->subject_count);
-            for (uint32_t i = 0; i < round->subject_count; i++)
-                steps[round->schedule_length++] =
-                    (hnd_scheduled_slice){workload, slice, mode, order[i]};
-            free(order);
+            if (modes[mode] && !(mode == HND_MODE_BATCH && workload->unbatched))
+                chosen[count++] = mode;
         }
+        uint32_t together = workload->plans_ahead && round->stage.size >= LARGE_POOL ? count : 1;
+        for (uint32_t at = 0; at < count; at += together)
+            add_turns(round, workload, slice, chosen + at, together);
     }
 }
 
@@ -98,6 +109,7 @@ static void begin_workload(hnd_round *round, const hnd_workload *workload) {
     if (!workload->shares_pool)
         release_pools(round);
     stage->script = NULL;
+    stage->still_warm = false;
     stage->cursor = stage->expected = stage->checksum = stage->extra_operations = 0;
     if (workload->begin)
         workload->begin(stage);
@@ -175,6 +187,29 @@ static void note_outcome(hnd_round *round, const hnd_scheduled_slice *step, bool
             note(round, step, subject->facts[i].name, json_real(subject->facts[i].value));
 }
 
+static void select_plan(hnd_stage *stage, uint32_t index) {
+    stage->plan_index = index;
+    stage->stream = stage->streams + (size_t)index * 2 * HND_STREAM;
+}
+
+static void plan_slice(hnd_round *round, const hnd_scheduled_slice *step) {
+    hnd_stage *stage = &round->stage;
+    for (uint32_t i = 0; step->workload->plan && i < step->plans_to_make; i++) {
+        select_plan(stage, i);
+        step->workload->plan(stage);
+        round->plans[i].cursor = stage->cursor;
+        round->plans[i].expected = stage->expected;
+    }
+    select_plan(stage, step->plan_index);
+    if (step->workload->plans_ahead) {
+        stage->cursor = round->plans[step->plan_index].cursor;
+        stage->expected = round->plans[step->plan_index].expected;
+    }
+    stage->still_warm = step->plan_index > 0 && round->latest == &round->subjects[step->subject];
+    if (step->plan_index == 0)
+        round->latest = NULL;
+}
+
 hnd_sample hnd_round_run_slice(void *context, size_t index) {
     hnd_round *round = context;
     hnd_stage *stage = &round->stage;
@@ -183,8 +218,7 @@ hnd_sample hnd_round_run_slice(void *context, size_t index) {
     if (index == 0 || step[-1].workload != workload)
         begin_workload(round, workload);
     stage->first_slice = step->slice == 0;
-    if (index % round->subject_count == 0 && workload->plan)
-        workload->plan(stage);
+    plan_slice(round, step);
 
     hnd_subject *subject = enter(round, step->subject);
     /* A step of 3 spreads even a few slices over the whole cache line. */
@@ -192,8 +226,10 @@ hnd_sample hnd_round_run_slice(void *context, size_t index) {
     bool has_calls = hnd_subject_has_mode(subject, step->mode, workload->calls);
     uint64_t operations = 0;
     stage->watch.nanoseconds = stage->watch.preempted = 0;
-    if (!subject->stopped && (has_calls || workload->changes_pool))
+    if (!subject->stopped && (has_calls || workload->changes_pool)) {
         operations = workload->run(stage, subject, step->mode);
+        round->latest = subject;
+    }
     leave(round);
 
     bool timed = has_calls && !subject->stopped;

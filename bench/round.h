@@ -12,6 +12,8 @@ typedef struct {
     uint32_t slice;
     hnd_mode mode;
     uint32_t subject;
+    /* How many plans to make first, and which of the latest ones this slice runs. */
+    uint32_t plans_to_make, plan_index;
 } hnd_scheduled_slice;
 
 typedef struct {
@@ -29,6 +31,12 @@ typedef struct {
     /* Shuffles the order, which must not disturb the stream of operations. */
     hnd_prng order;
     uint32_t first_placement;
+    /* What each plan that was made ahead left in the stage. */
+    struct {
+        uint64_t cursor, expected;
+    } plans[HND_MODE_COUNT];
+    /* The subject that ran last. */
+    const hnd_subject *latest;
     hnd_scheduled_slice *schedule;
     size_t schedule_length;
     /* Objects with "subject", "workload" and "mode", and then what there is to say. */

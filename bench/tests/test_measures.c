@@ -62,6 +62,7 @@ static void an_estimate_is_close_to_the_count(void **state) {
     undeclared.promises = 0;
     hnd_memory memory = memory_of(&undeclared);
     assert_true(memory.estimated);
+    memory.grown -= hnd_static_bytes((uintptr_t)undeclared.open);
     assert_in_range(memory.grown, 8 * SIZE, 8 * SIZE + 3 * PAGE);
 
     static char storage[1 << 20];

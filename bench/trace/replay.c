@@ -3,7 +3,9 @@
 #include "host/cli.h"
 #include "host/prng.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     hnd_replay replay;
@@ -90,7 +92,35 @@ hnd_replay hnd_replay_plan(const hnd_trace *trace) {
     return planner.replay;
 }
 
+hnd_replay hnd_replay_of_file(const char *path) {
+    static hnd_trace trace;
+    hnd_trace_load_or_die(&trace, path, NULL);
+    hnd_replay replay = hnd_replay_plan(&trace);
+    hnd_trace_free(&trace);
+    return replay;
+}
+
 void hnd_replay_free(hnd_replay *replay) {
     free(replay->steps);
     *replay = (hnd_replay){0};
+}
+
+void hnd_replay_save(const hnd_replay *replay, const char *path) {
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(replay, sizeof *replay, 1, file) != 1 ||
+        fwrite(replay->steps, sizeof *replay->steps, replay->count, file) != replay->count ||
+        fclose(file) != 0)
+        hnd_die(HND_EXIT_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+}
+
+hnd_replay hnd_replay_read(const char *path) {
+    hnd_replay replay;
+    FILE *file = fopen(path, "rb");
+    bool read = file && fread(&replay, sizeof replay, 1, file) == 1;
+    if (read)
+        replay.steps = hnd_calloc_or_die(replay.count, sizeof *replay.steps);
+    if (!read || fread(replay.steps, sizeof *replay.steps, replay.count, file) != replay.count)
+        hnd_die(HND_EXIT_BAD_INPUT, "cannot read the steps in %s", path);
+    fclose(file);
+    return replay;
 }

@@ -24,6 +24,12 @@ typedef struct {
 } hnd_replay;
 
 hnd_replay hnd_replay_plan(const hnd_trace *trace);
+/* Exits if the trace cannot be read. */
+hnd_replay hnd_replay_of_file(const char *path);
 void hnd_replay_free(hnd_replay *replay);
+
+/* A scratch file that the same build reads far faster than the trace. Both exit on failure. */
+void hnd_replay_save(const hnd_replay *replay, const char *path);
+hnd_replay hnd_replay_read(const char *path);
 
 #endif

@@ -84,5 +84,6 @@ const hnd_workload hnd_resolve_chain = {
     .shares_pool = true,
     .begin = begin,
     .prepare = prepare,
+    .plans_ahead = true,
     .plan = plan,
     .run = run};

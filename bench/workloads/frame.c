@@ -51,6 +51,7 @@ static size_t stride_of(const hnd_stage *stage) {
 
 static playback begin_playback(const hnd_stage *stage, hnd_subject *subject, hnd_mode mode) {
     const hnd_frame_script *script = stage->script;
+    const hnd_frame_slice *slice = &script->slices[stage->plan_index];
     char *aligned = (char *)subject->bodies + LINE + -(uintptr_t)subject->bodies % LINE;
     return (playback){
         .stage = stage,
@@ -58,12 +59,12 @@ static playback begin_playback(const hnd_stage *stage, hnd_subject *subject, hnd
         .mode = mode,
         .bodies = aligned,
         .stride = stride_of(stage),
-        .frame = script->first_frame,
-        .serial = script->first_serial,
-        .follower = script->first_follower,
-        .death_count = script->death_counts,
-        .deaths = script->deaths,
-        .new_targets = script->new_targets,
+        .frame = slice->first_frame,
+        .serial = slice->first_serial,
+        .follower = slice->first_follower,
+        .death_count = slice->death_counts,
+        .deaths = slice->deaths,
+        .new_targets = slice->new_targets,
     };
 }
 
@@ -282,6 +283,7 @@ const hnd_workload hnd_frame = {
     .begin = hnd_frame_script_begin,
     .end = hnd_frame_script_end,
     .prepare = prepare,
+    .plans_ahead = true,
     .plan = hnd_frame_script_plan,
     .run = run,
     .finish = hnd_audit_pool,

@@ -38,19 +38,24 @@ void hnd_frame_script_begin(hnd_stage *stage) {
     script->lead_in_frames = period * (uint32_t)((HND_LEAD_IN + per_period - 1) / per_period);
     script->frames =
         script->lead_in_frames + period * (uint32_t)((HND_SLICE + per_period - 1) / per_period);
-    script->death_counts = hnd_table(script->frames, sizeof *script->death_counts);
-    script->deaths = hnd_table((size_t)script->frames * shape->spawns, sizeof *script->deaths);
-    script->new_targets =
-        hnd_table((size_t)script->frames * script->visits, sizeof *script->new_targets);
+    for (hnd_frame_slice *slice = script->slices; slice < script->slices + HND_MODE_COUNT;
+         slice++) {
+        slice->death_counts = hnd_table(script->frames, sizeof(uint32_t));
+        slice->deaths = hnd_table((size_t)script->frames * shape->spawns, sizeof(uint32_t));
+        slice->new_targets = hnd_table((size_t)script->frames * script->visits, sizeof(uint32_t));
+    }
 }
 
 void hnd_frame_script_end(hnd_stage *stage) {
     hnd_frame_script *script = stage->script;
     hnd_lifetimes_end(&script->lifetimes);
     free(script->world);
-    free(script->death_counts);
-    free(script->deaths);
-    free(script->new_targets);
+    for (hnd_frame_slice *slice = script->slices; slice < script->slices + HND_MODE_COUNT;
+         slice++) {
+        free(slice->death_counts);
+        free(slice->deaths);
+        free(slice->new_targets);
+    }
     free(script);
 }
 
@@ -68,15 +73,16 @@ static uint32_t plan_visit(hnd_stage *stage) {
 
 void hnd_frame_script_plan(hnd_stage *stage) {
     hnd_frame_script *script = stage->script;
-    script->first_frame = (uint32_t)script->lifetimes.frame + 1;
-    script->first_serial = script->last_serial + 1;
-    script->first_follower = script->next_follower;
+    hnd_frame_slice *slice = &script->slices[stage->plan_index];
+    slice->first_frame = (uint32_t)script->lifetimes.frame + 1;
+    slice->first_serial = script->last_serial + 1;
+    slice->first_follower = script->next_follower;
     stage->expected = 0;
-    uint32_t *death = script->deaths, *new_target = script->new_targets;
+    uint32_t *death = slice->deaths, *new_target = slice->new_targets;
     for (uint32_t frame = 0; frame < script->frames; frame++) {
         const uint32_t *dying = NULL;
-        script->death_counts[frame] = hnd_lifetimes_next(&script->lifetimes, &dying);
-        for (uint32_t i = 0; i < script->death_counts[frame]; i++) {
+        slice->death_counts[frame] = hnd_lifetimes_next(&script->lifetimes, &dying);
+        for (uint32_t i = 0; i < slice->death_counts[frame]; i++) {
             *death++ = dying[i];
             script->world[dying[i]] = (hnd_modelled_body){.serial = ++script->last_serial};
         }

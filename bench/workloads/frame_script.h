@@ -13,6 +13,18 @@ typedef struct {
     uint32_t target_serial;
 } hnd_modelled_body;
 
+/* Followers take their turns in order of position. */
+typedef struct {
+    uint32_t first_frame;
+    uint32_t first_serial;
+    uint32_t first_follower;
+    uint32_t *death_counts;
+    uint32_t *deaths;
+    /* For each visit. A follower whose target died is given a new one, so no dead handle is ever
+       sent and every implementation can do the same work. */
+    uint32_t *new_targets;
+} hnd_frame_slice;
+
 typedef struct {
     hnd_lifetimes lifetimes;
     uint64_t ageing_seed;
@@ -25,15 +37,8 @@ typedef struct {
     uint32_t lead_in_frames;
     uint32_t frames;
 
-    /* The current slice. Followers take their turns in order of position. */
-    uint32_t first_frame;
-    uint32_t first_serial;
-    uint32_t first_follower;
-    uint32_t *death_counts;
-    uint32_t *deaths;
-    /* For each visit. A follower whose target died is given a new one, so no dead handle is ever
-       sent and every implementation can do the same work. */
-    uint32_t *new_targets;
+    /* By stage->plan_index. */
+    hnd_frame_slice slices[HND_MODE_COUNT];
 } hnd_frame_script;
 
 void hnd_frame_script_begin(hnd_stage *stage);

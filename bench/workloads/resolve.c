@@ -115,12 +115,14 @@ const hnd_workload hnd_resolve_sequential = {.name = "resolve-sequential",
                                              .begin = begin_sequential,
                                              .prepare = hnd_need_aged_pool,
                                              .plan = plan_sequential,
+                                             .plans_ahead = true,
                                              .run = run_warm};
 const hnd_workload hnd_resolve_random = {.name = "resolve-random",
                                          .summary = "Resolve live handles uniformly at random.",
                                          READS_AGED_POOL,
                                          .prepare = hnd_need_aged_pool,
                                          .plan = plan_random,
+                                         .plans_ahead = true,
                                          .run = run_warm};
 const hnd_workload hnd_resolve_skewed = {.name = "resolve-skewed",
                                          .summary = "Resolve live handles with Zipf popularity.",
@@ -128,6 +130,7 @@ const hnd_workload hnd_resolve_skewed = {.name = "resolve-skewed",
                                          READS_AGED_POOL,
                                          .prepare = hnd_need_aged_pool,
                                          .plan = plan_skewed,
+                                         .plans_ahead = true,
                                          .run = run_warm};
 const hnd_workload hnd_resolve_stale = {.name = "resolve-stale",
                                         .summary =
@@ -137,6 +140,7 @@ const hnd_workload hnd_resolve_stale = {.name = "resolve-stale",
                                         READS_AGED_POOL,
                                         .prepare = prepare_stale,
                                         .plan = plan_stale,
+                                        .plans_ahead = true,
                                         .run = run_warm};
 const hnd_workload hnd_resolve_cold = {.name = "resolve-random-cold",
                                        .summary =

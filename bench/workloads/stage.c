@@ -15,7 +15,8 @@ static uint32_t turn_length(const hnd_stage *stage) {
 
 void hnd_stage_begin(hnd_stage *stage) {
     uint32_t size = stage->size, turn = turn_length(stage);
-    stage->stream = hnd_table(2 * HND_STREAM, sizeof *stage->stream);
+    stage->stream = stage->streams =
+        hnd_table(HND_MODE_COUNT * 2 * HND_STREAM, sizeof *stage->stream);
     stage->queries = hnd_table(2 * HND_STREAM, sizeof(hnd_handle));
     stage->shuffled = hnd_table(size, sizeof *stage->shuffled);
     stage->aged = hnd_table((size_t)turn * AGEING_TURNS, sizeof *stage->aged);
@@ -35,7 +36,7 @@ void hnd_stage_shuffle(hnd_stage *stage) {
 }
 
 void hnd_stage_end(hnd_stage *stage) {
-    free(stage->stream);
+    free(stage->streams);
     free(stage->queries);
     free(stage->shuffled);
     free(stage->filled);
@@ -94,7 +95,7 @@ uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first) {
     uint32_t count = stage->size < MOST_WARMED ? stage->size : MOST_WARMED;
     hnd_prng copy = stage->prng;
     *first = hnd_random_below(&copy, stage->size - count + 1);
-    return count;
+    return stage->still_warm ? 0 : count;
 }
 
 void hnd_empty_caches(const hnd_stage *stage) {

@@ -67,6 +67,8 @@ typedef struct {
     /* The current slice's positions, and one subject's handles for them. Twice HND_STREAM long. */
     uint32_t *stream;
     void *queries;
+    /* Room for a stream for each plan_index. */
+    uint32_t *streams;
 
     /* The current workload's own. */
     void *script;
@@ -75,6 +77,10 @@ typedef struct {
     uint64_t cursor;
     uint64_t expected;
     bool first_slice;
+    /* Which of the plans that were made ahead is being made or run. Below HND_MODE_COUNT. */
+    uint32_t plan_index;
+    /* This subject ran the slice before too, so a large pool is still in the last cache level. */
+    bool still_warm;
     /* From the last slice that checked its answers; equal for all correct implementations. */
     uint64_t checksum;
 } hnd_stage;
@@ -95,7 +101,8 @@ enum { HND_DEAD_REISSUES = 4 };
    eighth of it (at most 256K objects), in waves of HND_BATCH. */
 void hnd_need_aged_pool(hnd_stage *stage, hnd_subject *subject);
 
-/* The positions, from `first` on, that a warming pass goes through: all of them, up to a million.
+/* The positions, from `first` on, that a warming pass goes through: all of them, up to a million,
+ * or none if still_warm.
  */
 uint32_t hnd_stage_warm_range(const hnd_stage *stage, uint32_t *first);
 

@@ -29,7 +29,7 @@ _DEFAULT_IMPLS = ["ids", "ids-ring", "generational", "bitmap", "packed-simd"]
 _DEFAULT_BASELINE = "generational"
 _FRAME_OPTIONS = ("spawns", "lookups", "payload", "lifetime")
 # Seconds, after which unclear cells get no more rounds. Each leaves time to draw the report.
-_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 150, 60, 50 * 60
+_BUDGET, _GATE_BUDGET, _FULL_BUDGET = 160, 60, 50 * 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handlebench.base import paths, processes
+from handlebench.base import catalog, paths, processes
 from handlebench.base.errors import BadInput, MissingTool
 from handlebench.measuring import google_benchmark, machine, threads
 from handlebench.measuring.google_benchmark import Cell, Slice
 from handlebench.measuring.session import Session, stage_title
 from handlebench.runs import metrics
 from handlebench.runs.results import TWIN, Contender, Key, Stage
+
+_AGEING_TURNS, _SHORTEST_AGEING = 2, 1 << 20
 
 
 class Died(Exception):
@@ -45,6 +47,20 @@ class Output:
     """Each is a cell, and a name with its value: skipped, wrong, verified or a metric."""
 
 
+def _frame(session: Session, stage: Stage) -> dict[str, int | str]:
+    """A scenario's age may be years of spawns. The order of a pool's slots settles far sooner."""
+    frame = dict(session.plan.frame)
+    if "age" in frame and "frame" in stage.workloads:
+        capacity = int(frame.setdefault("capacity", stage.size))
+        settled = min(max(_AGEING_TURNS * capacity, _SHORTEST_AGEING), catalog.limit("max_age"))
+        if int(frame["age"]) > settled:
+            frame["age"] = settled
+            session.note(f"Frames were timed after the first {settled:,} spawns of the scenario.")
+    elif "age" in frame:
+        del frame["age"]
+    return frame
+
+
 def _arguments(session: Session, job: Job) -> list[str]:
     options = [("impl", session.spec(each)) for each in job.contenders]
     if job.stage.trace:
@@ -54,7 +70,7 @@ def _arguments(session: Session, job: Job) -> list[str]:
     wanted = list(job.modes or session.plan.modes)
     modes = {mode for w in job.stage.workloads for mode in metrics.modes_of(w, wanted)}
     options += [("mode", mode) for mode in sorted(modes)]
-    options += [(name, str(value)) for name, value in session.plan.frame.items()]
+    options += [(name, str(value)) for name, value in _frame(session, job.stage).items()]
     words = [word for name, value in options for word in (f"--{name}", value)]
     fast = machine.fast_cpus()
     cpus = fast if job.stage.threads <= len(fast) else session.allowed_cpus

@@ -134,10 +134,13 @@ class Session:
 
     def job_name(self, stage: Stage, *parts: object) -> str:
         """Safe as a file name, whatever a trace is called."""
-        name = f"trace{self.plan.stages.index(stage)}" if stage.trace else f"size{stage.size}"
-        return "-".join(
-            [name, *([f"threads{stage.threads}"] if stage.threads else []), *map(str, parts)]
-        )
+        index = self.plan.stages.index(stage)
+        name = f"trace{index}" if stage.trace else f"size{stage.size}"
+        name += f"-threads{stage.threads}" if stage.threads else ""
+        earlier = [(each.size, each.threads) for each in self.plan.stages[:index]]
+        if not stage.trace and (stage.size, stage.threads) in earlier:
+            name += f"-stage{index}"
+        return "-".join([name, *map(str, parts)])
 
 
 def side_by_side(

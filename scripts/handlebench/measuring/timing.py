@@ -13,11 +13,11 @@ from handlebench.measuring import bench
 from handlebench.measuring.google_benchmark import Slice
 from handlebench.measuring.session import Session, stage_title
 from handlebench.runs import analysis, gate, intervals, metrics
-from handlebench.runs.results import FLOOR, MEAN, TIME, Contender, Key, Stage
+from handlebench.runs.results import FLOOR, MEAN, TIME, Contender, Key, Plan, Stage
 
 # A gate has few open cells, whose rounds are quick.
 _EXTRA_LOOKS, _GATE_LOOKS = 3, 5
-_HUGE = 1 << 22
+_LARGE, _HUGE = 1 << 18, 1 << 22
 # Up to this size, checking every object costs so little that every round does it.
 _ALWAYS_AUDITED = 1 << 12
 
@@ -103,6 +103,11 @@ def _run_round(session: Session, stage: Stage, round_number: int, only: Sequence
     session.save(name)
 
 
+def _certain_rounds(plan: Plan, stage: Stage) -> int:
+    """A large pool's rounds take seconds each, so the second half waits until all else is done."""
+    return plan.rounds // 2 if plan.budget_seconds and stage.size >= _LARGE else plan.rounds
+
+
 def run_planned_rounds(session: Session) -> None:
     """Sizes take turns, to spread each cell's rounds over time. A huge one needs no help with that,
     and its rounds are quicker in a row: a virtual machine's host takes idle memory away."""
@@ -110,11 +115,12 @@ def run_planned_rounds(session: Session) -> None:
     groups = [("", [stage for stage in plan.stages if stage.size < _HUGE])]
     groups += [(f" at {stage_title(each)}", [each]) for each in plan.stages if each.size >= _HUGE]
     for where, stages in groups:
-        for number in range(plan.rounds if stages else 0):
-            message = f"round {number + 1} of {plan.rounds}{where}"
-            terminal.progress(message, number + 1, plan.rounds)
+        count = max((_certain_rounds(plan, stage) for stage in stages), default=0)
+        for number in range(count):
+            terminal.progress(f"round {number + 1} of {count}{where}", number + 1, count)
             for stage in stages:
-                _run_round(session, stage, number)
+                if number < _certain_rounds(plan, stage):
+                    _run_round(session, stage, number)
 
 
 def _open_cells(session: Session) -> list[Key]:
@@ -139,9 +145,25 @@ def _extend(session: Session, stage: Stage, cells: list[Key], numbers: range) ->
         _run_round(session, stage, number, cells)
 
 
+def _finish_large_stages(session: Session) -> None:
+    plan = session.plan
+    for stage in sorted(plan.stages, key=lambda each: each.size):
+        numbers = range(_certain_rounds(plan, stage), plan.rounds)
+        if numbers and session.elapsed() < plan.budget_seconds:
+            terminal.progress(f"more rounds at {stage_title(stage)}", 1, 1)
+        _extend(session, stage, [], numbers)
+        missing = sum(not session.is_done(session.job_name(stage, f"round{n}")) for n in numbers)
+        if missing:
+            session.note(
+                f"{stage_title(stage)} had {plan.rounds - missing} of the {plan.rounds} planned "
+                "rounds, to stay within --budget."
+            )
+
+
 def run_extra_rounds(session: Session) -> None:
     """Doubles the rounds of unclear cells; intervals.risk_at pays for each further look."""
     plan = session.plan
+    _finish_large_stages(session)
     for look in range(_GATE_LOOKS if plan.gated else _EXTRA_LOOKS):
         if session.elapsed() >= plan.budget_seconds or not (cells := _open_cells(session)):
             return

@@ -13,16 +13,24 @@ from handlebench.measuring.session import Session, stage_title
 from handlebench.runs.results import FLOOR, Contender, Key, Stage
 
 _METRIC = "process_ns_per_op"
-_ROUNDS = 4
-# The fastest implementation's replay is to last this many times its start-up and parsing.
+_ROUNDS = 6
+_STEPS = ".steps"
+# The fastest implementation's replay is to last this many times its start-up.
 _OVER_START_UP = 10
 _SPAWN_NS = 2e6
 _PATIENCE_SECONDS = 600
 
 
-def _command(session: Session, stage: Stage, contender: Contender, passes: int) -> list[str]:
-    options = ["--impl", session.spec(contender), "--trace", str(session.folder / stage.trace)]
+def _command(session: Session, contender: Contender, passes: int) -> list[str]:
+    options = ["--impl", session.spec(contender), "--steps", str(session.folder / _STEPS)]
     return [str(paths.program("hnd-replay")), *options, "--passes", str(passes)]
+
+
+def _save_steps(session: Session, stage: Stage) -> None:
+    """Parsing the trace in every process would take longer than many replays."""
+    floor = session.spec(session.results.contender(FLOOR))
+    files = ["--trace", session.folder / stage.trace, "--save-steps", session.folder / _STEPS]
+    answers.answer_of([paths.program("hnd-replay"), "--impl", floor, "--passes", "0", *files])
 
 
 def _key(stage: Stage, contender: Contender) -> Key:
@@ -31,7 +39,7 @@ def _key(stage: Stage, contender: Contender) -> Key:
 
 def _trial(session: Session, stage: Stage, contender: Contender, passes: int) -> dict[str, Any]:
     """What hnd-replay says of itself; nothing, with the cell skipped, if it fails."""
-    command = _command(session, stage, contender, passes)
+    command = _command(session, contender, passes)
     try:
         env = session.environment()
         return dict(answers.answer_of(command, timeout=_PATIENCE_SECONDS, env=env))
@@ -65,7 +73,7 @@ def _run_round(session: Session, stage: Stage, number: int, name: str) -> None:
     if not work or not contenders:
         return
     random.Random(session.seed(name)).shuffle(contenders)
-    commands = [_command(session, stage, each, work["passes"]) for each in contenders]
+    commands = [_command(session, each, work["passes"]) for each in contenders]
     export = session.raw_file("hyperfine", f"{name}.json")
     try:
         seconds = hyperfine.time_once(commands, export, _PATIENCE_SECONDS, session.environment())
@@ -85,7 +93,9 @@ def measure(session: Session) -> None:
         return
     for index, stage in enumerate(stages):
         terminal.progress(f"hyperfine on {stage_title(stage)}", index + 1, len(stages))
+        _save_steps(session, stage)
         for number in range(min(_ROUNDS, session.plan.rounds)):
             if not session.is_done(name := session.job_name(stage, f"process{number}")):
                 _run_round(session, stage, number, name)
                 session.save(name)
+        (session.folder / _STEPS).unlink()

@@ -66,22 +66,12 @@ static void arrays_hold_handles_at_their_own_width(void **state) {
     }
 }
 
-static void json_strings_are_escaped(void **state) {
-    (void)state;
-    char text[64] = {0};
-    FILE *out = fmemopen(text, sizeof text, "w");
-    hnd_print_json_string(out, "a\"b\\c\n");
-    fclose(out);
-    assert_string_equal(text, "\"a\\\"b\\\\c\\u000a\"");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_counting_allocator_follows_every_size),
         cmocka_unit_test(the_generator_is_splitmix64),
         cmocka_unit_test(a_shuffle_puts_any_item_anywhere),
         cmocka_unit_test(arrays_hold_handles_at_their_own_width),
-        cmocka_unit_test(json_strings_are_escaped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

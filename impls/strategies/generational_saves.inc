@@ -60,3 +60,28 @@ hnd_status hnd_generational_create_at(hnd_generational *pool, hnd_generational_h
     pool->loading = true;
     return HND_OK;
 }
+
+/* Chains the free slots with the lowest first, and goes back to a stack if all generations are
+   short. */
+static void finish_loading(hnd_generational *pool) {
+    bool all_short = true;
+    for (uint32_t slot = 1; slot < pool->used; slot++)
+        all_short &=
+            pool->tags[slot] <= pool->short_limit || generation_of(pool, slot) < pool->short_limit;
+    for (uint32_t slot = 1; all_short && slot < pool->used; slot++)
+        pool->generations[slot].high = pool->generations[slot].low;
+    pool->first_free = 0;
+    for (uint32_t slot = (uint32_t)pool->used - 1; slot > 0; slot--) {
+        uint64_t last = all_short ? pool->generations[slot].high : generation_of(pool, slot);
+        if (is_live(pool, slot) || last == pool->limit)
+            continue;
+        pool->tags[slot] = ~(uint32_t)pool->first_free;
+        pool->first_free = slot;
+        if (all_short)
+            pool->generations[pool->stacked++].low = (uint32_t)last;
+    }
+    pool->idle -= pool->stacked;
+    pool->by_slot = !all_short;
+    pool->loading = false;
+    set_ends(pool);
+}

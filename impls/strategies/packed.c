@@ -43,7 +43,7 @@ void hnd_packed_release(hnd_packed *pool) {
 /* Stacks the free slots that create_at left off, with the lowest on top. */
 static void finish_loading(hnd_packed *pool) {
     for (uint32_t slot = (uint32_t)pool->used; slot-- > 0;)
-        if (pool->tags[slot] < 0 && (size_t)~pool->tags[slot] < pool->limit)
+        if (pool->tags[slot] < 0 && ~pool->tags[slot] < (int32_t)pool->limit)
             pool->free_slots[pool->free_count++] = slot;
     pool->retired -= pool->free_count;
     pool->slot_end = pool->capacity;

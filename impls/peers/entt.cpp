@@ -89,7 +89,8 @@ hnd_impl declare() {
     impl.name = name;
     impl.summary = "EnTT " ENTT_VERSION " registry with " ENTITY
                    "; guards: valid() before destroy, a test for full before create";
-    impl.promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_CLEAR_KILLS | HND_REUSES_SLOTS;
+    impl.promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_CLEAR_KILLS | HND_REUSES_SLOTS |
+                    HND_DETERMINISTIC | HND_BOUNDED_MEMORY | HND_CONSTANT_WORK;
     impl.stale_horizon = versions;
     impl.max_slots = max_slots;
     impl.create = peer_create_one;

@@ -18,6 +18,14 @@ struct Pool {
         free_slots.reserve(capacity);
     }
 
+    // A vector's copy would have room only for the slots that are free now.
+    Pool(const Pool &other) : slots(other.slots), last_id(other.last_id) {
+        free_slots.reserve(other.slots.size() + other.free_slots.size());
+        free_slots = other.free_slots;
+    }
+
+    Pool &operator=(Pool &&other) = default;
+
     size_t size() const {
         return slots.size();
     }
@@ -70,12 +78,30 @@ inline uint32_t peer_resolve(const Pool *pool, uint64_t id) {
 
 HND_DEFINE_LOOPS(peer, Pool, uint64_t)
 
+hnd_status snapshot(const void *pool, const hnd_allocator * /*allocator*/, void **out) noexcept {
+    try {
+        *out = new Pool(*static_cast<const Pool *>(pool));
+        return HND_OK;
+    } catch (const std::bad_alloc &) {
+        return HND_NO_MEMORY;
+    }
+}
+
+hnd_status restore(void *pool, const void *saved) noexcept {
+    try {
+        *static_cast<Pool *>(pool) = Pool(*static_cast<const Pool *>(saved));
+        return HND_OK;
+    } catch (const std::bad_alloc &) {
+        return HND_NO_MEMORY;
+    }
+}
+
 hnd_impl declare() {
     hnd_impl impl = hnd_adapt<Pool, uint64_t>();
     impl.name = "unordered-map";
     impl.summary = "a 64-bit counter and std::unordered_map; guard: a test for full before create";
     impl.promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_ZERO_IS_EMPTY | HND_CLEAR_KILLS |
-                    HND_REUSES_SLOTS;
+                    HND_REUSES_SLOTS | HND_DETERMINISTIC | HND_BOUNDED_MEMORY | HND_CONSTANT_WORK;
     impl.stale_horizon = HND_FOREVER;
     impl.max_slots = HND_NO_SLOT;
     impl.create = peer_create_one;
@@ -84,6 +110,9 @@ hnd_impl declare() {
     impl.create_many = peer_create_many;
     impl.destroy_many = peer_destroy_many;
     impl.resolve_many = peer_resolve_many;
+    impl.snapshot = snapshot;
+    impl.restore = restore;
+    impl.discard = impl.close;
     return impl;
 }
 

@@ -43,8 +43,9 @@ def test_timed_plug_ins_get_the_built_in_modules_compiler_and_flags():
     flags = [word for word in words[: words.index("-o")] if not word.startswith(("-I", "-W"))]
     recorded = toolchain.load()["c"]
     assert compiler == recorded["path"]
+    inline = (paths.PROGRAMS / "inline/flags").read_text().split(";")
+    shared = [f for f in flags if f not in inline and not re.search("HND_|EXPORTS|^-include", f)]
     # CMake's versions put them in different orders.
-    shared = [flag for flag in flags if "HND_" not in flag and "EXPORTS" not in flag]
     assert sorted(shared) == sorted(shlex.split(recorded["flags"]))
 
 

@@ -59,7 +59,7 @@ def _read_target(stem: str) -> tuple[Recipe, Entries] | None:
     """How to compile one target, and all that CMake said of it. None if its sources are gone."""
     files = {language: Path(f"{stem}.{language.upper()}.recipe") for language in _LANGUAGES}
     found = {language: _read_file(file) for language, file in files.items() if file.is_file()}
-    entries = next(iter(found.values()), {})
+    entries: Entries = next(iter(found.values()), {})
     folder = Path(*entries.get("folder", []))
     sources = [folder / name for name in entries.get("source", []) if language_of(Path(name))]
     if not sources or not all(source.is_file() for source in sources):

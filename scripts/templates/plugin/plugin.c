@@ -108,6 +108,28 @@ static size_t pool_list(const void *opaque, void *handles, size_t room) {
     return written;
 }
 
+/* A snapshot is a second pool, which lives on the snapshot's own allocator. */
+static hnd_status pool_restore(void *opaque, const void *snapshot) {
+    pool_state *pool = opaque;
+    const pool_state *saved = snapshot;
+    while (pool->room < saved->used)
+        if (pool_grow(pool) != HND_OK)
+            return HND_NO_MEMORY;
+    if (saved->used)
+        memcpy(pool->entries, saved->entries, saved->used * sizeof(pool_entry));
+    pool->used = saved->used;
+    pool->first_free = saved->first_free;
+    pool->live = saved->live;
+    return HND_OK;
+}
+
+static hnd_status pool_snapshot(const void *pool, const hnd_allocator *allocator, void **out) {
+    hnd_status status = pool_open(&(hnd_config){.allocator = *allocator}, out);
+    if (status == HND_OK && (status = pool_restore(*out, pool)) != HND_OK)
+        pool_close(*out);
+    return status;
+}
+
 /* Makes the _one and _many calls from pool_create, pool_destroy and pool_resolve. */
 HND_DEFINE_LOOPS(pool, pool_state, pool_handle)
 
@@ -118,7 +140,8 @@ static const hnd_impl declaration = {
     .handle_bytes = sizeof(pool_handle),
     /* The checker holds you to each of these, and asks for nothing that you leave out. */
     .promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS |
-                HND_USES_ALLOCATOR | HND_DESTROY_NEVER_ALLOCATES,
+                HND_USES_ALLOCATOR | HND_DESTROY_NEVER_ALLOCATES | HND_DETERMINISTIC |
+                HND_BOUNDED_MEMORY | HND_CONSTANT_WORK,
     .stale_horizon = HND_FOREVER,
     .max_lifetimes = UINT64_C(1) << 31,
     .max_slots = MAX_SLOTS,
@@ -127,12 +150,15 @@ static const hnd_impl declaration = {
     .create = pool_create_one,
     .destroy = pool_destroy_one,
     .resolve = pool_resolve_one,
-    /* The rest is optional. */
+    /* The rest is optional, as are clear, create_at, maintain and, for threads, overlaps. */
     .count = pool_count,
     .list = pool_list,
     .create_many = pool_create_many,
     .destroy_many = pool_destroy_many,
     .resolve_many = pool_resolve_many,
+    .snapshot = pool_snapshot,
+    .restore = pool_restore,
+    .discard = pool_close,
 };
 
 const hnd_impl *hnd_plugin(size_t index) {

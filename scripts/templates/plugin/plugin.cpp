@@ -51,6 +51,10 @@ class Allocator {
         return live;
     }
 
+    void shrink() {
+        entries.shrink_to_fit();
+    }
+
   private:
     static constexpr uint32_t none = UINT32_MAX;
 
@@ -105,6 +109,20 @@ size_t pool_count(const void *pool) noexcept {
     return static_cast<const Allocator *>(pool)->size();
 }
 
+// A snapshot is a copy.
+hnd_status pool_snapshot(const void *pool, const hnd_allocator * /*allocator*/, void **out) {
+    return guarded([&] { *out = new Allocator(*static_cast<const Allocator *>(pool)); });
+}
+
+hnd_status pool_restore(void *pool, const void *snapshot) {
+    return guarded(
+        [&] { *static_cast<Allocator *>(pool) = *static_cast<const Allocator *>(snapshot); });
+}
+
+void pool_maintain(void *pool, uint32_t /*choice*/) noexcept {
+    static_cast<Allocator *>(pool)->shrink();
+}
+
 // Makes the _one and _many calls from pool_create, pool_destroy and pool_resolve.
 HND_DEFINE_LOOPS(pool, Allocator, Allocator::Handle)
 
@@ -115,7 +133,8 @@ constexpr hnd_impl declare() {
     impl.summary = "a C++ class: a slot and a generation, with a chain of free slots";
     impl.handle_bytes = sizeof(Allocator::Handle);
     // The checker holds you to each of these, and asks for nothing that you leave out.
-    impl.promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS;
+    impl.promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS |
+                    HND_DETERMINISTIC | HND_BOUNDED_MEMORY | HND_CONSTANT_WORK;
     impl.stale_horizon = HND_FOREVER;
     impl.max_lifetimes = UINT64_C(1) << 31;
     impl.max_slots = Allocator::max_slots;
@@ -124,11 +143,15 @@ constexpr hnd_impl declare() {
     impl.create = pool_create_one;
     impl.destroy = pool_destroy_one;
     impl.resolve = pool_resolve_one;
-    // The rest is optional.
+    // The rest is optional, as are list, clear, create_at and, for threads, overlaps.
     impl.count = pool_count;
     impl.create_many = pool_create_many;
     impl.destroy_many = pool_destroy_many;
     impl.resolve_many = pool_resolve_many;
+    impl.snapshot = pool_snapshot;
+    impl.restore = pool_restore;
+    impl.discard = pool_close;
+    impl.maintain = pool_maintain;
     return impl;
 }
 

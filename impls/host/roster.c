@@ -104,10 +104,10 @@ static bool append(hnd_roster *roster, const request *wanted, const hnd_impl *im
 
 static bool read_declaration(hnd_roster *roster, const char *file, size_t index,
                              const hnd_impl *declared, hnd_impl *impl) {
+    const char *fault = hnd_read_declaration(declared, impl);
     if (declared->abi > HND_ABI)
         return refuse(roster, "%s: its ABI %u is newer than this handlebench's ABI %u", file,
                       (unsigned)declared->abi, HND_ABI);
-    const char *fault = hnd_read_declaration(declared, impl);
     if (!fault)
         return true;
     if (!hnd_name_fault(impl->name))

@@ -224,6 +224,22 @@ def test_failing_while_loading_costs_only_that_plug_in(statement, cause, monkeyp
         implementations.resolve(arguments, "timed")
 
 
+def test_a_cast_function_in_a_vtable_is_no_finding(tmp_path):
+    # clang 17 and later would report it under -fsanitize=undefined, in C too.
+    (tmp_path / "cast.c").write_text(
+        "static int typed(int *pool) { return *pool; }\n"
+        "int (*volatile call)(void *) = (int (*)(void *))typed;\n"
+        "int main(void) { int pool = 0; return call(&pool); }\n"
+    )
+    versions = (shutil.which(f"clang-{version}") for version in range(30, 16, -1))
+    if not (clang := next(filter(None, versions), None)):
+        pytest.skip("no clang 17 or later")
+    for flavour in modules.SANITIZED:
+        command = [clang, *toolchain.flavour_flags(flavour), "-S", "-o-", tmp_path / "cast.c"]
+        assert b"function_type_mismatch" not in subprocess.check_output(command)
+    assert b"function_type_mismatch" in subprocess.check_output([*command, "-fsanitize=function"])
+
+
 def test_a_plug_in_may_print():
     flags = """-include stdio.h '-DON_LOAD=printf("[] no newline")'"""
     assert resolve("--impl", MINIMAL, "--cflags", flags)[0].name == "minimal"

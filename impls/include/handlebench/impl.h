@@ -101,6 +101,7 @@ enum {
 };
 
 /* A field left zero promises nothing and limits nothing. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is the ABI. */
 typedef struct {
     /* HND_ABI. An addition to this struct or to hnd_config goes at its end and raises it. */
     uint32_t abi;

@@ -1,28 +1,40 @@
 """Writing so that a kill or a full disk loses nothing."""
 
+import contextlib
 import hashlib
 import itertools
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from handlebench.base import paths
 from handlebench.base.errors import BadInput
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never a part."""
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`. Readers never see a part."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("w", encoding="utf-8", errors="replace", newline="") as out:
-            out.write(text)
-            out.flush()
-            os.fsync(out.fileno())
+        yield partial
         partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
+    except BadInput as error:
+        raise BadInput(str(error).replace(str(partial), str(path))) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as out,
+    ):
+        out.write(text)
+        out.flush()
+        os.fsync(out.fileno())
 
 
 def refuse_used_folder(requested: Path | None) -> None:

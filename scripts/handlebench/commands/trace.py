@@ -1,6 +1,7 @@
 """handlebench trace"""
 
 import argparse
+import contextlib
 import json
 import shutil
 import tempfile
@@ -93,11 +94,17 @@ def _check(program: Path, arguments: argparse.Namespace) -> int:
 
 def _describe(arguments: argparse.Namespace, program: Path | None) -> None:
     outputs: list[str | Path] = []
-    for option, path in (("--csv", arguments.csv), ("--program", program)):
-        if path and path.is_file():
-            raise BadInput(f"{path} already exists")
-        outputs += [option, path] if path else []
-    found = traces.figures(arguments.file, arguments, outputs)
+    with contextlib.ExitStack() as written:
+        for option, path in (("--csv", arguments.csv), ("--program", program)):
+            if path and path.is_file():
+                raise BadInput(f"{path} already exists")
+            if path:
+                # What exists and is no file is a pipe or a device, which cannot be replaced.
+                outputs += [
+                    option,
+                    path if path.exists() else written.enter_context(files.replacing(path)),
+                ]
+        found = traces.figures(arguments.file, arguments, outputs)
     traces.warn(found)
     print(json.dumps(found, indent=2) if arguments.json else _as_text(found))
 

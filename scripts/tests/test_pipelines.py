@@ -58,7 +58,7 @@ def started_with(mark):
     for process in Path("/proc").glob("[0-9]*"):
         try:
             if mark.encode() in (process / "environ").read_bytes():
-                found[int(process.name)] = (process / "comm").read_text()
+                found[int(process.name)] = (process / "exe").readlink().name
         except OSError:
             continue
     return found

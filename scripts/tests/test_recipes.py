@@ -58,7 +58,7 @@ class Repository:
         self.git("commit", "--quiet", "--message", "change")
 
     def run(self, recipe, **settings):
-        """Each step's exit code and output. As on GitHub, a failure skips the steps with no `if`."""
+        """Each step's exit code and output. A failure skips the steps that have no `if`."""
         workflow = yaml.safe_load((RECIPES / recipe).read_text())
         (job,) = workflow["jobs"].values()
         environment = os.environ | {key: str(value) for key, value in workflow["env"].items()}

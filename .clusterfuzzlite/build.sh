@@ -13,9 +13,9 @@ objects=$(mktemp -d "${WORK:-${TMPDIR:-/tmp}}/handlebench.XXXXXX")
 trap 'rm -rf "$objects"' EXIT
 
 count=0
-for source in "$root"/impls/strategies/*.c "$root"/impls/host/{allocator,cli,declaration,roster}.c \
-    "$root"/impls/tests/{static_bitmap,packed_portable}.c \
-    "$root"/fuzz/{program,check}/*.c "$root/fuzz/engine_entry.c" "$@"; do
+for source in "$root"/impls/strategies/*.c "$root"/impls/host/{allocator,cli,declaration,roster,text}.c \
+    "$root"/impls/forms/*.c \
+    "$root"/fuzz/{program,judge,check}/*.c "$root/fuzz/engine_entry.c" "$@"; do
     compiler=("$cxx" -std=gnu++17 "${cxxflags[@]}")
     if [[ $source == *.c ]]; then
         compiler=("$CC" -std=gnu11 -D_GNU_SOURCE= "${cflags[@]}")

@@ -1,8 +1,10 @@
 # A fuzz target is these sources and engine_entry.c.
-file(GLOB checker_sources CONFIGURE_DEPENDS program/*.c check/*.c)
+file(GLOB checker_sources CONFIGURE_DEPENDS program/*.c judge/*.c check/*.c)
 hnd_add_library(hnd_checker ${checker_sources})
 target_include_directories(hnd_checker PUBLIC .)
 target_link_libraries(hnd_checker PUBLIC hnd_host)
+# The model's assertions are on wherever the tests are built.
+target_compile_options(hnd_checker PRIVATE $<IF:$<BOOL:${HND_BUILD_TESTS}>,-UNDEBUG,-DNDEBUG>)
 if(HND_FLAVOUR)
     # Fencing the text of findings on its stack, at every call, would double the checker's time.
     target_compile_options(hnd_checker PRIVATE "SHELL:-mllvm -asan-stack=0")

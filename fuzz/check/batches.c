@@ -1,24 +1,24 @@
-/* The calls that take an array. Each array is fenced, and starts `offset` elements past a cache
-   line, since a batch kernel's head and tail are code of their own. */
-#include "check/run.h"
+#include "check/batches.h"
 
+#include "check/calls.h"
 #include "host/cli.h"
 #include "host/handle_array.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
+/* Starts `offset` elements past a cache line, since a batch kernel's head and tail are code of
+   their own. */
 static hnd_guarded new_array(size_t length, size_t item_size, unsigned offset) {
     size_t alignment = item_size < sizeof(uint64_t) ? item_size : sizeof(uint64_t);
     hnd_guarded array = hnd_guarded_new(length * item_size, offset * alignment);
     if (!array.data)
         hnd_die_of_no_memory();
-    hnd_guarded_soil(&array, 0, (uint32_t)HND_UNWRITTEN_HANDLE.lo);
+    hnd_guarded_fill(&array, (uint32_t)HND_UNWRITTEN_HANDLE.lo);
     return array;
 }
 
-static void judge_fences(hnd_run *run, const hnd_guarded *array, hnd_rule rule) {
-    hnd_reach(run, rule);
+static void check_fences(hnd_run *run, const hnd_guarded *array, hnd_rule rule) {
+    run->monitor->tally.reached[rule] = true;
     if (!hnd_guarded_is_intact(array))
         hnd_fail(run->monitor, rule, hnd_say("writes inside the array only"),
                  hnd_say("wrote outside the array"));
@@ -26,18 +26,14 @@ static void judge_fences(hnd_run *run, const hnd_guarded *array, hnd_rule rule) 
 
 /* The batch does not say why it stopped, so either reason will do. Where the only excuse is memory
    that the checker cannot see, a single create of the next object must fail too. */
-static void judge_shortfall(hnd_run *run, hnd_pool *pool, hnd_question question, uint32_t next,
-                            size_t made, bool starved) {
-    if (hnd_stopped(run) || hnd_refusal_is_allowed(run, pool, HND_FULL, starved))
-        return;
-    if (hnd_refusal_is_allowed(run, pool, HND_NO_MEMORY, starved) &&
-        (starved || !hnd_check_create(run, pool, next)))
-        return;
-    run->monitor->now = question;
-    hnd_fail(run->monitor, HND_RULE_BATCH,
-             hnd_say("more than %zu: no allocation failed; %s", made,
-                     hnd_say_occupancy(&pool->model).text),
-             hnd_say("%zu", made));
+static bool may_stop_short(hnd_run *run, hnd_pool *pool, uint32_t next, bool starved) {
+    hnd_outcome outcome = {
+        .status = HND_FULL, .starved = starved, .other_pools = run->open_count - 1};
+    if (hnd_stopped(run) || hnd_create_may_fail(&pool->model, &outcome, run->ruling.tally))
+        return true;
+    outcome.status = HND_NO_MEMORY;
+    return hnd_create_may_fail(&pool->model, &outcome, run->ruling.tally) &&
+           (starved || !hnd_check_create(run, pool, next));
 }
 
 size_t hnd_check_create_many(hnd_run *run, hnd_pool *pool, uint32_t first, size_t length,
@@ -54,57 +50,69 @@ size_t hnd_check_create_many(hnd_run *run, hnd_pool *pool, uint32_t first, size_
     made = impl->create_many(pool->state, handles.data, length);
     hnd_end_call(run, hnd_number_answer(made), made == length);
     hnd_question question = run->monitor->now;
-    bool starved = run->heap.refusals != run->refusals;
-    judge_fences(run, &handles, HND_RULE_BATCH);
+    bool starved = run->heap.starved;
+    check_fences(run, &handles, HND_RULE_BATCH);
     if (made > length)
-        hnd_reject(run, HND_RULE_BATCH, hnd_say("at most %zu", length));
+        hnd_fail(run->monitor, HND_RULE_BATCH, hnd_say("at most %zu", length),
+                 hnd_say("%zu", made));
     for (size_t i = 0; i < made && !hnd_stopped(run); i++) {
         run->monitor->now = question;
-        hnd_judge_create(run, pool, first + (uint32_t)i, HND_OK,
-                         hnd_array_get(handles.data, impl->handle_bytes, i));
+        hnd_check_created(run, pool, first + (uint32_t)i, HND_OK,
+                          hnd_array_get(handles.data, impl->handle_bytes, i));
     }
-    if (made < length)
-        judge_shortfall(run, pool, question, first + (uint32_t)made, made, starved);
+    if (made < length && !may_stop_short(run, pool, first + (uint32_t)made, starved)) {
+        run->monitor->now = question;
+        hnd_fail(run->monitor, HND_RULE_BATCH,
+                 hnd_say("more than %zu: no allocation failed; %s", made,
+                         hnd_say_occupancy(&pool->model).text),
+                 hnd_say("%zu", made));
+    }
     hnd_guarded_free(&handles);
     return made;
 }
 
 /* The part of a batch that the promises allow to be sent. */
 typedef struct {
-    hnd_query *queries;
+    struct {
+        const hnd_ref *ref;
+        hnd_expectation expected;
+    } * entries;
     size_t length, alive;
     hnd_guarded handles;
-} shipment;
+} sent_batch;
 
-static shipment pack(hnd_run *run, hnd_pool *pool, hnd_batch batch, bool destroying) {
-    shipment sent = {.queries = hnd_calloc_or_die(batch.length, sizeof *sent.queries)};
-    for (size_t i = 0; i < batch.length; i++) {
-        hnd_query query = hnd_prepare(run, pool, batch.refs[i], batch.object);
-        if (destroying ? hnd_prepare_destroy(run, pool, &query)
-                       : query.expected.demand != HND_DO_NOT_SEND) {
-            sent.queries[sent.length++] = query;
-            sent.alive += query.expected.demand == HND_MUST_FIND;
-        }
+static sent_batch select_entries(hnd_run *run, hnd_pool *pool, hnd_batch batch, bool destroying) {
+    sent_batch sent = {.entries = hnd_calloc_or_die(batch.length, sizeof *sent.entries)};
+    for (const hnd_ref *ref = batch.refs; ref < batch.refs + batch.length; ref++) {
+        hnd_expectation expected = hnd_expect_of_ref(run, pool, ref, batch.object);
+        bool alive = expected.demand == HND_MUST_FIND;
+        if (destroying ? !hnd_may_send_destroy(run, ref, &expected)
+                       : expected.demand == HND_DO_NOT_SEND)
+            continue;
+        /* The model goes first, so that a repeated handle is dead the second time. */
+        if (destroying)
+            hnd_judge_destroy(&pool->model, &expected, alive ? HND_OK : HND_NOT_ALIVE,
+                              &run->ruling);
+        sent.entries[sent.length].ref = ref;
+        sent.entries[sent.length++].expected = expected;
+        sent.alive += alive;
     }
     sent.handles = new_array(sent.length, run->impl->handle_bytes, batch.offset);
     for (size_t i = 0; i < sent.length; i++)
-        hnd_array_put(sent.handles.data, run->impl->handle_bytes, i, sent.queries[i].bits);
+        hnd_array_put(sent.handles.data, run->impl->handle_bytes, i, sent.entries[i].expected.bits);
     return sent;
 }
 
-static void judge_input(hnd_run *run, const shipment *sent) {
-    judge_fences(run, &sent->handles, HND_RULE_BATCH);
+/* Also frees the array. */
+static void check_input_unchanged(hnd_run *run, sent_batch *sent) {
+    check_fences(run, &sent->handles, HND_RULE_BATCH);
     for (size_t i = 0; i < sent->length; i++)
         if (!hnd_same_bits(hnd_array_get(sent->handles.data, run->impl->handle_bytes, i),
-                           sent->queries[i].bits))
+                           sent->entries[i].expected.bits))
             hnd_fail(run->monitor, HND_RULE_BATCH,
                      hnd_say("the caller's handles left as they were"),
                      hnd_say("changed entry %zu", i));
-}
-
-static void free_shipment(shipment *sent) {
     hnd_guarded_free(&sent->handles);
-    free(sent->queries);
 }
 
 void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
@@ -115,22 +123,16 @@ void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
         run->answer = hnd_number_answer(live - pool->model.live);
         return;
     }
-    shipment sent = pack(run, pool, batch, true);
+    sent_batch sent = select_entries(run, pool, batch, true);
     hnd_begin_call(run, pool, HND_STEP_DESTROY_MANY, NULL, sent.length);
     size_t alive = run->impl->destroy_many(pool->state, sent.handles.data, sent.length);
     hnd_end_call(run, hnd_number_answer(alive), alive == sent.length);
     if (alive != sent.alive)
-        hnd_reject(run, HND_RULE_BATCH,
-                   hnd_say("%zu: so many of the %zu handles were alive", sent.alive, sent.length));
-    judge_input(run, &sent);
-    free_shipment(&sent);
-}
-
-/* A wrong answer that the single call does not share is the batch call's own fault. */
-static void judge_entry(hnd_run *run, hnd_pool *pool, const hnd_query *query, uint32_t slot) {
-    hnd_judge_slot(run, pool, query, slot);
-    if (slot != query->expected.slot && run->impl->resolve(pool->state, query->bits) != slot)
-        run->monitor->finding.rule = HND_RULE_BATCH;
+        hnd_fail(run->monitor, HND_RULE_BATCH,
+                 hnd_say("%zu: so many of the %zu handles were alive", sent.alive, sent.length),
+                 hnd_say("%zu", alive));
+    check_input_unchanged(run, &sent);
+    free(sent.entries);
 }
 
 void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
@@ -139,58 +141,68 @@ void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
             hnd_check_resolve(run, pool, batch.refs[i], batch.object);
         return;
     }
-    shipment sent = pack(run, pool, batch, false);
-    /* Skewed unlike the handles, so that a kernel cannot align both by aligning one. */
+    sent_batch sent = select_entries(run, pool, batch, false);
+    /* Offset unlike the handles, so that a kernel cannot align both by aligning one. */
     hnd_guarded slots = new_array(sent.length, sizeof(uint32_t), batch.offset * 3 % 16);
     hnd_begin_call(run, pool, HND_STEP_RESOLVE_MANY, NULL, sent.length);
     run->impl->resolve_many(pool->state, sent.handles.data, slots.data, sent.length);
-    hnd_end_call(run, (hnd_answer){.form = HND_ANSWER_DONE}, sent.alive == sent.length);
-    judge_fences(run, &slots, HND_RULE_BATCH);
-    judge_input(run, &sent);
+    hnd_end_call(run, HND_DONE, sent.alive == sent.length);
+    check_fences(run, &slots, HND_RULE_BATCH);
+    check_input_unchanged(run, &sent);
     for (size_t i = 0; i < sent.length && !hnd_stopped(run); i++) {
-        run->monitor->now.ref = sent.queries[i].ref;
-        judge_entry(run, pool, &sent.queries[i], ((const uint32_t *)slots.data)[i]);
+        const hnd_expectation *expected = &sent.entries[i].expected;
+        uint32_t slot = ((const uint32_t *)slots.data)[i];
+        run->monitor->now.ref = *sent.entries[i].ref;
+        if (run->monitor->logging)
+            hnd_log_answer(run->monitor, hnd_slot_answer(&pool->model, slot));
+        /* A wrong answer that the single call does not share is the batch call's own fault. */
+        if (!hnd_uphold(run, hnd_judge_resolve(&pool->model, expected, slot, &run->ruling)) &&
+            run->impl->resolve(pool->state, expected->bits) != slot)
+            run->monitor->finding.rule = HND_RULE_BATCH;
     }
     hnd_guarded_free(&slots);
-    free_shipment(&sent);
+    free(sent.entries);
 }
 
-static void judge_listed(hnd_run *run, hnd_pool *pool, const void *handles, size_t length) {
-    hnd_model *model = &pool->model;
-    bool *seen = hnd_calloc_or_die(model->slot_count, sizeof *seen);
-    for (size_t i = 0; i < length && !hnd_stopped(run); i++) {
-        hnd_handle bits = hnd_array_get(handles, run->impl->handle_bytes, i);
-        uint32_t holder = hnd_model_holder(model, bits);
-        if (holder == HND_NOBODY)
-            hnd_fail(
-                run->monitor, HND_RULE_LIST, hnd_say("live handles only"),
-                hnd_say("listed the bits %s, which are no live object's", hnd_say_bits(bits).text));
-        else if (run->objects[holder].life != HND_LIVE)
-            hnd_fail(run->monitor, HND_RULE_LIST, hnd_say("live handles only"),
-                     hnd_say("listed @%" PRIu32 ", which is dead", holder));
-        else if (seen[run->objects[holder].place])
-            hnd_fail(run->monitor, HND_RULE_LIST, hnd_say("each live handle once"),
-                     hnd_say("listed @%" PRIu32 " twice", holder));
-        else
-            seen[run->objects[holder].place] = true;
+static void check_items(hnd_run *run, hnd_pool *pool, const hnd_step *step,
+                        void (*check)(hnd_run *, hnd_pool *, hnd_batch)) {
+    size_t length = 0;
+    for (const hnd_step *item = step + 1; run->items_end && item < run->items_end; item++)
+        length += (size_t)item->n;
+    hnd_ref *refs = hnd_calloc_or_die(length, sizeof *refs), *next = refs;
+    for (const hnd_step *item = step + 1; run->items_end && item < run->items_end; item++) {
+        for (uint32_t i = 0; i < item->n; i++, next++) {
+            *next = item->ref;
+            next->object += i;
+        }
     }
-    free(seen);
+    check(run, pool, (hnd_batch){refs, length, step->offset, NULL});
+    free(refs);
 }
 
-void hnd_check_list(hnd_run *run, hnd_pool *pool, size_t room, unsigned offset) {
-    if (!run->impl->list || hnd_stopped(run))
-        return;
-    size_t expected = pool->model.live < room ? (size_t)pool->model.live : room;
-    hnd_guarded handles = new_array(room, run->impl->handle_bytes, offset);
-    hnd_begin_call(run, pool, HND_STEP_LIST, NULL, expected);
+void hnd_step_create_many(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    run->answer = hnd_number_answer(
+        hnd_check_create_many(run, pool, run->named, (size_t)step->n, step->offset));
+}
+
+void hnd_step_destroy_many(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    check_items(run, pool, step, hnd_check_destroy_many);
+}
+
+void hnd_step_resolve_many(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    check_items(run, pool, step, hnd_check_resolve_many);
+    run->answer = HND_DONE;
+}
+
+void hnd_step_list(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    size_t room = (size_t)step->n;
+    hnd_guarded handles = new_array(room, run->impl->handle_bytes, step->offset);
+    hnd_begin_call(run, pool, HND_STEP_LIST, NULL,
+                   pool->model.live < room ? (size_t)pool->model.live : room);
     run->monitor->now.length = (uint32_t)room;
     size_t written = run->impl->list(pool->state, handles.data, room);
     hnd_end_call(run, hnd_number_answer(written), true);
-    judge_fences(run, &handles, HND_RULE_LIST);
-    if (written != expected)
-        hnd_reject(
-            run, HND_RULE_LIST,
-            hnd_say("%zu: %" PRIu64 " live, and room for %zu", expected, pool->model.live, room));
-    judge_listed(run, pool, handles.data, expected);
+    check_fences(run, &handles, HND_RULE_LIST);
+    hnd_uphold(run, hnd_judge_list(&pool->model, room, handles.data, written, &run->ruling));
     hnd_guarded_free(&handles);
 }

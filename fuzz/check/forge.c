@@ -14,11 +14,6 @@ static hnd_handle bits_between(unsigned from, unsigned end) {
     return (hnd_handle){high.lo & ~low.lo, high.hi & ~low.hi};
 }
 
-hnd_handle hnd_within_width(hnd_handle handle, uint32_t handle_bytes) {
-    hnd_handle mask = bits_below(8 * handle_bytes);
-    return (hnd_handle){handle.lo & mask.lo, handle.hi & mask.hi};
-}
-
 static hnd_handle edit_bit(hnd_handle handle, unsigned kind, hnd_handle bit) {
     if (kind == HND_EDIT_FLIP)
         return (hnd_handle){handle.lo ^ bit.lo, handle.hi ^ bit.hi};
@@ -46,7 +41,8 @@ hnd_handle hnd_forge(hnd_handle handle, hnd_edit edit, hnd_handle donor, uint32_
             edit_range(handle, edit, donor, bits_between(from, from + 1 + edit.to - edit.from));
     else if (edit.kind != HND_EDIT_NONE)
         handle = edit_bit(handle, edit.kind, bits_between(from, from + 1));
-    return hnd_within_width(handle, handle_bytes);
+    hnd_handle width = bits_below(8 * handle_bytes);
+    return (hnd_handle){handle.lo & width.lo, handle.hi & width.hi};
 }
 
 static hnd_edit edit_of(hnd_edit_kind kind, unsigned from, unsigned to) {

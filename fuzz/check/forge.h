@@ -8,8 +8,6 @@
 
 enum { HND_MAX_NEIGHBOURS = 640 };
 
-hnd_handle hnd_within_width(hnd_handle handle, uint32_t handle_bytes);
-
 /* Bit numbers wrap at the handle's width. `donor` is the handle that a copy reads. */
 hnd_handle hnd_forge(hnd_handle handle, hnd_edit edit, hnd_handle donor, uint32_t handle_bytes);
 

@@ -5,14 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FENCE = 64, ALIGNMENT = 64, FENCE_BYTE = 0xcb, MOST_SOILED = 16 << 20 };
+enum { FENCE = 64, ALIGNMENT = 64, FENCE_BYTE = 0xcb, MOST_FILLED = 16 << 20 };
 
 static unsigned char *fence_of(const hnd_guarded *block, int side) {
     return side ? (unsigned char *)block->data + block->size : (unsigned char *)block->data - FENCE;
-}
-
-static size_t front_of(const hnd_guarded *block) {
-    return (size_t)((unsigned char *)block->data - block->base);
 }
 
 hnd_guarded hnd_guarded_new(size_t size, size_t skew) {
@@ -23,22 +19,18 @@ hnd_guarded hnd_guarded_new(size_t size, size_t skew) {
     block.data = block.base + (-(uintptr_t)block.base & (ALIGNMENT - 1)) + FENCE + skew;
     for (int side = 0; side < 2; side++)
         memset(fence_of(&block, side), FENCE_BYTE, FENCE);
-    hnd_poison(block.base, front_of(&block));
-    hnd_poison(fence_of(&block, 1), total - front_of(&block) - size);
+    size_t front = (size_t)((unsigned char *)block.data - block.base);
+    hnd_poison(block.base, front);
+    hnd_poison(fence_of(&block, 1), total - front - size);
     return block;
 }
 
-void hnd_guarded_soil(const hnd_guarded *block, size_t start, uint32_t word) {
+void hnd_guarded_fill(const hnd_guarded *block, uint32_t word) {
     unsigned char *bytes = block->data;
-    size_t end = block->size < MOST_SOILED ? block->size : MOST_SOILED;
-    size_t done = start;
-    for (; done < end && done < start + sizeof word; done++)
-        bytes[done] = (unsigned char)(word >> 8 * (done % sizeof word));
-    while (done < end) {
-        size_t length = done - start < end - done ? done - start : end - done;
-        memcpy(bytes + done, bytes + start, length);
-        done += length;
-    }
+    size_t end = block->size < MOST_FILLED ? block->size : MOST_FILLED;
+    memcpy(bytes, &word, end < sizeof word ? end : sizeof word);
+    for (size_t done = sizeof word; done < end; done *= 2)
+        memcpy(bytes + done, bytes, done < end - done ? done : end - done);
 }
 
 __attribute__((no_sanitize_address)) bool hnd_guarded_is_intact(const hnd_guarded *block) {

@@ -16,8 +16,8 @@ typedef struct {
 /* `data` lies `skew` bytes past a multiple of 64, and is NULL when there is no memory. */
 hnd_guarded hnd_guarded_new(size_t size, size_t skew);
 
-/* Repeats a word over the bytes from `start`, as far as is worth the time. */
-void hnd_guarded_soil(const hnd_guarded *block, size_t start, uint32_t word);
+/* Repeats a word over the first 16 MiB. */
+void hnd_guarded_fill(const hnd_guarded *block, uint32_t word);
 
 bool hnd_guarded_is_intact(const hnd_guarded *block);
 void hnd_guarded_free(hnd_guarded *block);

@@ -12,17 +12,22 @@ static hnd_handle key_of(const void *address) {
     return (hnd_handle){(uintptr_t)address, 0};
 }
 
-void hnd_heap_fail(hnd_heap *heap, uint64_t nth, bool keeps_failing) {
-    heap->fuse = hnd_promises(heap->impl, HND_USES_ALLOCATOR) ? nth : 0;
-    heap->keeps_failing = keeps_failing;
+hnd_heap hnd_heap_new(const hnd_impl *impl, hnd_monitor *monitor) {
+    hnd_heap heap = {.impl = impl, .monitor = monitor};
+    if (hnd_promises(impl, HND_DESTROY_NEVER_ALLOCATES))
+        heap.forbidden = 1 << HND_STEP_DESTROY | 1 << HND_STEP_DESTROY_MANY;
+    for (uint8_t kind = 0; kind < HND_STEP_ITEM && hnd_promises(impl, HND_FIXED_CAPACITY); kind++)
+        heap.forbidden |= (uint64_t)!hnd_step_has(&(hnd_step){.kind = kind}, HND_MAY_ALLOCATE)
+                          << kind;
+    return heap;
 }
 
-static bool fuse_blows(hnd_heap *heap) {
-    if (heap->fuse != 1) {
-        heap->fuse -= heap->fuse > 1;
+static bool fails_now(hnd_heap *heap) {
+    if (heap->countdown != 1) {
+        heap->countdown -= heap->countdown > 1;
         return false;
     }
-    heap->fuse = heap->keeps_failing;
+    heap->countdown = heap->keeps_failing;
     heap->monitor->tally.failures_injected++;
     heap->monitor->tally.reached[HND_RULE_ALLOCATOR] = true;
     return true;
@@ -31,12 +36,10 @@ static bool fuse_blows(hnd_heap *heap) {
 void hnd_heap_judge_allocation(hnd_heap *heap, const char *source) {
     unsigned call = heap->monitor->now.call;
     bool destroying = call == HND_STEP_DESTROY || call == HND_STEP_DESTROY_MANY;
-    hnd_rule rule = HND_RULE_FIXED;
-    if (destroying && hnd_promises(heap->impl, HND_DESTROY_NEVER_ALLOCATES))
-        rule = HND_RULE_DESTROY_ALLOCATES;
-    else if (call == HND_STEP_OPEN || !hnd_promises(heap->impl, HND_FIXED_CAPACITY))
-        return;
-    hnd_fail(heap->monitor, rule, hnd_say("no allocation"), hnd_say("asked %s for memory", source));
+    destroying &= hnd_promises(heap->impl, HND_DESTROY_NEVER_ALLOCATES);
+    if (heap->forbidden >> call & 1)
+        hnd_fail(heap->monitor, destroying ? HND_RULE_DESTROY_ALLOCATES : HND_RULE_FIXED,
+                 hnd_say("no allocation"), hnd_say("asked %s for memory", source));
 }
 
 /* With a dirt of 0 it also keeps what the closed pool left there. */
@@ -55,7 +58,7 @@ static hnd_guarded take_recycled(hnd_heap *heap, size_t size) {
 static void *allocate(hnd_account *account, size_t size) {
     hnd_heap *heap = account->heap;
     hnd_heap_judge_allocation(heap, "the allocator");
-    if (fuse_blows(heap) || size > BUDGET - heap->bytes)
+    if (fails_now(heap) || size > BUDGET - heap->bytes)
         return NULL;
     hnd_guarded memory = take_recycled(heap, size);
     bool keeps_contents = memory.data && account->dirt == 0;
@@ -64,11 +67,11 @@ static void *allocate(hnd_account *account, size_t size) {
     if (!memory.data)
         return NULL;
     if (!keeps_contents)
-        hnd_guarded_soil(&memory, 0, account->dirt);
+        hnd_guarded_fill(&memory, account->dirt);
     heap->blocks =
         hnd_make_room(heap->blocks, heap->block_count, &heap->block_room, sizeof *heap->blocks);
     heap->blocks[heap->block_count++] = (hnd_block){memory, account};
-    hnd_map_put(&heap->places, key_of(memory.data), heap->block_count);
+    hnd_map_put(&heap->indexes, key_of(memory.data), heap->block_count);
     heap->bytes += size;
     account->blocks++;
     return memory.data;
@@ -82,15 +85,15 @@ static void discard(hnd_heap *heap, hnd_guarded memory) {
             return;
         }
     }
-    hnd_guarded_soil(&memory, 0, FREED_DIRT);
+    hnd_guarded_fill(&memory, FREED_DIRT);
     hnd_guarded_free(&memory);
 }
 
-static void release(hnd_heap *heap, uint32_t place) {
-    hnd_block block = heap->blocks[place - 1];
-    heap->blocks[place - 1] = heap->blocks[--heap->block_count];
-    hnd_map_put(&heap->places, key_of(heap->blocks[place - 1].memory.data), place);
-    hnd_map_remove(&heap->places, key_of(block.memory.data));
+static void release(hnd_heap *heap, uint32_t number) {
+    hnd_block block = heap->blocks[number - 1];
+    heap->blocks[number - 1] = heap->blocks[--heap->block_count];
+    hnd_map_put(&heap->indexes, key_of(heap->blocks[number - 1].memory.data), number);
+    hnd_map_remove(&heap->indexes, key_of(block.memory.data));
     heap->bytes -= block.memory.size;
     block.account->blocks--;
     discard(heap, block.memory);
@@ -113,28 +116,29 @@ static void judge_returned_block(const hnd_account *account, const hnd_block *bl
 
 static void *resize_block(hnd_account *account, void *block, size_t old_size, size_t new_size) {
     hnd_heap *heap = account->heap;
-    uint32_t place = block ? hnd_map_get(&heap->places, key_of(block)) : 0;
-    if (block && !place) {
+    uint32_t number = block ? hnd_map_get(&heap->indexes, key_of(block)) : 0;
+    if (block && !number) {
         hnd_fail(heap->monitor, HND_RULE_MEMORY, hnd_say("only blocks that the allocator gave out"),
                  hnd_say("gave it a block that is not its own, or was freed already"));
         return NULL;
     }
-    if (place)
-        judge_returned_block(account, &heap->blocks[place - 1], old_size);
+    if (number)
+        judge_returned_block(account, &heap->blocks[number - 1], old_size);
     void *moved = new_size ? allocate(account, new_size) : NULL;
-    heap->refusals += new_size && !moved;
-    if (place && moved) {
-        size_t size = heap->blocks[place - 1].memory.size;
+    heap->starved |= new_size && !moved;
+    if (number && moved) {
+        size_t size = heap->blocks[number - 1].memory.size;
         memcpy(moved, block, size < new_size ? size : new_size);
     }
-    if (place && (moved || !new_size))
-        release(heap, place);
+    if (number && (moved || !new_size))
+        release(heap, number);
     return moved;
 }
 
 static void *resize(void *context, void *block, size_t old_size, size_t new_size) {
     /* The mallocs behind this allocator are not the pool's own. */
     hnd_malloc_counts counts = hnd_mallocs;
+    hnd_mallocs.watch = HND_UNWATCHED;
     void *moved = resize_block(context, block, old_size, new_size);
     hnd_mallocs = counts;
     return moved;
@@ -162,6 +166,6 @@ void hnd_heap_free(hnd_heap *heap) {
     for (size_t i = 0; i < HND_RECYCLED_BLOCKS; i++)
         hnd_guarded_free(&heap->recycled[i]);
     free(heap->blocks);
-    hnd_map_free(&heap->places);
+    hnd_map_free(&heap->indexes);
     hnd_mallocs = counts;
 }

@@ -4,7 +4,6 @@
 #define HND_CHECK_HEAP_H
 
 #include "check/guard.h"
-#include "check/map.h"
 #include "check/monitor.h"
 
 enum { HND_RECYCLED_BLOCKS = 8 };
@@ -23,27 +22,26 @@ typedef struct {
     hnd_account *account;
 } hnd_block;
 
-/* Start from zero, but for the first two fields. */
 struct hnd_heap {
     const hnd_impl *impl;
     hnd_monitor *monitor;
+    /* A bit for each kind of call that a promise forbids to allocate. */
+    uint64_t forbidden;
     hnd_block *blocks;
     uint32_t block_count, block_room;
-    /* From an address to its place in `blocks`, plus one. */
-    hnd_map places;
+    /* From an address to its index in `blocks`, plus one. */
+    hnd_map indexes;
     size_t bytes;
     hnd_guarded recycled[HND_RECYCLED_BLOCKS];
     /* Counts allocations down to the one that fails; 0 when none will. */
-    uint64_t fuse;
+    uint64_t countdown;
     bool keeps_failing;
-    uint64_t refusals;
+    /* It has refused something during the present call. */
+    bool starved;
 };
 
+hnd_heap hnd_heap_new(const hnd_impl *impl, hnd_monitor *monitor);
 hnd_allocator hnd_heap_allocator(hnd_account *account);
-
-/* Makes the nth allocation from now fail, or none for 0. Only a pool that promises to survive
-   this is put through it. */
-void hnd_heap_fail(hnd_heap *heap, uint64_t nth, bool keeps_failing);
 
 /* Holds an allocation, from any source, against the promises about the present call. */
 void hnd_heap_judge_allocation(hnd_heap *heap, const char *source);

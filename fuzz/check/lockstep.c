@@ -1,127 +1,84 @@
 #include "check/lockstep.h"
 
-#include "check/run.h"
-#include "host/cli.h"
+#include "check/batches.h"
+#include "check/calls.h"
+#include "check/churn.h"
+#include "check/pools.h"
+#include "check/sweeps.h"
 
 #include <stdlib.h>
 
-static const hnd_answer done = {.form = HND_ANSWER_DONE};
-
-static void run_batch(hnd_run *run, hnd_pool *pool, const hnd_step *step, const hnd_step *end) {
-    hnd_batch batch = {.offset = step->offset};
-    for (const hnd_step *item = step + 1; item < end; item++)
-        batch.length += (size_t)item->n;
-    hnd_ref *refs = hnd_calloc_or_die(batch.length, sizeof *refs), *next = refs;
-    for (const hnd_step *item = step + 1; item < end; item++) {
-        for (uint32_t i = 0; i < item->n; i++, next++) {
-            *next = item->ref;
-            next->object += i;
-        }
+static hnd_handler *handler_for(const hnd_impl *impl, hnd_step_kind kind) {
+    switch (kind) {
+#define STEP(constant, word, operands, needs, handler) \
+    case HND_STEP_##constant:                          \
+        return (needs) ? (handler) : NULL;
+#include "program/steps.def" /* NOLINT(bugprone-branch-clone) */
+    case HND_STEP_ITEM:
+        break;
     }
-    batch.refs = refs;
-    if (step->kind == HND_STEP_DESTROY_MANY) {
-        hnd_check_destroy_many(run, pool, batch);
-    } else {
-        hnd_check_resolve_many(run, pool, batch);
-        run->answer = done;
-    }
-    free(refs);
+    return NULL;
 }
 
-static void audit_and_close(hnd_run *run, hnd_pool *pool) {
-    hnd_audit(run, pool);
-    hnd_check_close(run, pool);
-}
-
-static hnd_answer run_on_pool(hnd_run *run, hnd_pool *pool, const hnd_step *step,
-                              const hnd_step *end) {
-    switch (step->kind) {
-    case HND_STEP_CLOSE:
-        audit_and_close(run, pool);
-        return done;
-    case HND_STEP_CREATE:
-        hnd_check_create(run, pool, run->named);
-        break;
-    case HND_STEP_DESTROY:
-        hnd_check_destroy(run, pool, step->ref, NULL);
-        break;
-    case HND_STEP_RESOLVE:
-        hnd_check_resolve(run, pool, step->ref, NULL);
-        break;
-    case HND_STEP_COUNT:
-        hnd_check_count(run, pool);
-        break;
-    case HND_STEP_LIST:
-        hnd_check_list(run, pool, (size_t)step->n, step->offset);
-        break;
-    case HND_STEP_CLEAR:
-        hnd_check_clear(run, pool);
-        return done;
-    case HND_STEP_CREATE_MANY:
-        return hnd_number_answer(
-            hnd_check_create_many(run, pool, run->named, (size_t)step->n, step->offset));
-    case HND_STEP_FILL:
-        return hnd_number_answer(hnd_fill(run, pool, (uint32_t)step->n));
-    case HND_STEP_DRAIN:
-        return hnd_number_answer(hnd_drain(run, pool, step->n, step->manner));
-    case HND_STEP_CHURN:
-        return hnd_number_answer(hnd_churn(run, pool, step->n, step->manner));
-    case HND_STEP_PROBE:
-        hnd_probe(run, pool, step->ref.object, NULL);
-        return run->answer.form == HND_NOT_ASKED ? run->answer : done;
-    case HND_STEP_AUDIT:
-        hnd_audit(run, pool);
-        return done;
-    default:
-        run_batch(run, pool, step, end);
-    }
-    return run->answer;
-}
-
-static hnd_answer run_step(hnd_run *run, const hnd_step *step, const hnd_step *end) {
-    run->answer = (hnd_answer){.form = HND_NOT_ASKED};
-    if (!hnd_step_has(step, HND_HAS_POOL)) {
-        hnd_heap_fail(&run->heap, step->kind == HND_STEP_HEAL ? 0 : step->n,
-                      step->kind == HND_STEP_FAIL_FROM);
-        return hnd_promises(run->impl, HND_USES_ALLOCATOR) ? done : run->answer;
-    }
-    if (step->kind == HND_STEP_OPEN)
-        hnd_check_open(run, step);
-    else if (run->pools[step->pool])
-        return run_on_pool(run, run->pools[step->pool], step, end);
-    return run->answer;
-}
-
-static void start_step(hnd_monitor *monitor, size_t index) {
-    monitor->now.step = (uint32_t)index;
-    monitor->now.round = 0;
-}
-
-bool hnd_run_program(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor) {
+void hnd_start_run(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor) {
     hnd_count_mallocs();
     monitor->finding.found = false;
     monitor->tally.programs++;
-    hnd_run run = {.impl = impl, .monitor = monitor, .heap = {.impl = impl, .monitor = monitor}};
-    run.objects = hnd_calloc_or_die(program->objects, sizeof *run.objects);
+    monitor->now.step = 0;
+    *run = (hnd_run){.impl = impl,
+                     .monitor = monitor,
+                     .heap = hnd_heap_new(impl, monitor),
+                     .ruling.tally = &monitor->tally};
+}
 
+bool hnd_run_step(hnd_run *run, const hnd_step *step) {
+    hnd_monitor *monitor = run->monitor;
+    hnd_handler *handler = handler_for(run->impl, step->kind);
+    bool needs_pool = hnd_step_has(step, HND_HAS_POOL) && step->kind != HND_STEP_OPEN;
+    hnd_pool *pool = needs_pool ? run->pools[step->pool] : NULL;
+    monitor->now.round = 0;
+    run->answer = (hnd_answer){.form = HND_NOT_ASKED};
+    if (handler && (pool || !needs_pool) && !hnd_stopped(run))
+        handler(run, pool, step);
+    if (monitor->logging && monitor->now.step < HND_LOGGED_STEPS)
+        monitor->step_answers[monitor->now.step] = run->answer;
+    for (uint32_t end = run->named + hnd_step_objects(step); run->named < end; run->named++) {
+        run->makers = hnd_make_room(run->makers, run->named, &run->maker_room, 1);
+        run->makers[run->named] = pool ? (uint8_t)pool->model.owner : 0;
+    }
+    monitor->now.step++;
+    return !hnd_stopped(run);
+}
+
+bool hnd_finish_run(hnd_run *run) {
+    hnd_tally *tally = &run->monitor->tally;
+    run->monitor->now.round = 0;
+    for (size_t letter = 0; letter < HND_MAX_POOLS; letter++)
+        if (run->pools[letter])
+            hnd_step_close(run, run->pools[letter], NULL);
+    tally->cut_short += run->monitor->cut_program == tally->programs;
+    tally->reached[HND_RULE_NO_CRASH] = tally->reached[HND_RULE_NO_HANG] = true;
+    for (hnd_pool **pool = run->opened + 1; pool <= run->opened + run->openings; pool++) {
+        if (*pool) {
+            hnd_model_free(&(*pool)->model);
+            hnd_guarded_free(&(*pool)->config);
+        }
+        free(*pool);
+    }
+    hnd_heap_free(&run->heap);
+    free(run->makers);
+    return !run->monitor->finding.found;
+}
+
+bool hnd_run_program(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor) {
+    hnd_run run;
+    hnd_start_run(&run, impl, monitor);
     for (size_t index = 0, next = 0; index < program->count && !hnd_stopped(&run); index = next) {
         next = hnd_program_next(program, index);
-        start_step(monitor, index);
-        hnd_answer answer = run_step(&run, &program->steps[index], program->steps + next);
-        if (monitor->logging && index < HND_LOGGED_STEPS)
-            monitor->step_answers[index] = answer;
-        run.named += hnd_step_objects(&program->steps[index]);
+        run.items_end = program->steps + next;
+        monitor->now.step = (uint32_t)index;
+        hnd_run_step(&run, &program->steps[index]);
     }
-    start_step(monitor, program->count);
-    for (size_t pool = 0; pool < HND_MAX_POOLS; pool++)
-        if (run.pools[pool])
-            audit_and_close(&run, run.pools[pool]);
-
-    monitor->tally.cut_short += monitor->cut_program == monitor->tally.programs;
-    hnd_reach(&run, HND_RULE_NO_CRASH);
-    hnd_reach(&run, HND_RULE_NO_HANG);
-    hnd_free_pools(&run);
-    hnd_heap_free(&run.heap);
-    free(run.objects);
-    return !monitor->finding.found;
+    monitor->now.step = (uint32_t)program->count;
+    return hnd_finish_run(&run);
 }

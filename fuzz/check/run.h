@@ -1,117 +1,81 @@
-/* One program on one implementation: what the files that make the calls share. Each of their
-   functions asks the model, calls, and compares. */
+/* One program on one implementation: its state, and what goes round every call. */
 #ifndef HND_CHECK_RUN_H
 #define HND_CHECK_RUN_H
 
 #include "check/heap.h"
-#include "check/model.h"
 #include "check/sanitizer.h"
 
 /* What a handle holds before create writes it. */
 #define HND_UNWRITTEN_HANDLE ((hnd_handle){0xeeeeeeeeeeeeeeeeu, 0xeeeeeeeeeeeeeeeeu})
 
 /* One opening. It lasts as long as the run, since a faulty pool may use its config or its
-   allocator at any time. */
-typedef struct hnd_pool {
+   allocator at any time, and other pools are asked about its objects. */
+typedef struct {
     void *state;
     uint8_t letter;
     hnd_model model;
     hnd_account account;
     hnd_guarded config;
-    struct hnd_pool *earlier;
 } hnd_pool;
 
 typedef struct {
     const hnd_impl *impl;
     hnd_monitor *monitor;
     hnd_heap heap;
-    hnd_object *objects;
-    /* How many objects the steps so far have named. */
-    uint32_t named;
-    /* NULL where a pool is closed, or could not be opened. */
+    /* By letter. NULL where a pool is closed, or could not be opened. */
     hnd_pool *pools[HND_MAX_POOLS];
-    hnd_pool *newest;
+    /* By the number of the opening, from 1. */
+    hnd_pool *opened[HND_MAX_OPENINGS + 1];
     uint32_t openings, open_count;
-    /* As the present call began. */
-    hnd_malloc_counts mallocs;
-    uint64_t refusals;
+    /* For each object that the steps so far have numbered, the opening that was to make it. */
+    uint8_t *makers;
+    uint32_t named, maker_room;
+    /* Where the present step's items end. */
+    const hnd_step *items_end;
     hnd_answer answer;
+    hnd_ruling ruling;
 } hnd_run;
 
-/* A handle that is about to be sent, and what must come of it. */
-typedef struct {
-    hnd_ref ref;
-    hnd_handle bits;
-    hnd_expectation expected;
-} hnd_query;
+/* A step's handler. `pool` is NULL for a step that has none, and for open. */
+typedef void hnd_handler(hnd_run *run, hnd_pool *pool, const hnd_step *step);
 
 static inline bool hnd_stopped(const hnd_run *run) {
     return run->monitor->finding.found || run->monitor->cut_program == run->monitor->tally.programs;
 }
 
-static inline void hnd_reach(hnd_run *run, hnd_rule rule) {
-    run->monitor->tally.reached[rule] = true;
+/* Turns the judge's refusal into a finding against the present call. */
+static inline bool hnd_uphold(hnd_run *run, bool allowed) {
+    if (!allowed)
+        hnd_fail(run->monitor, run->ruling.rule, run->ruling.expected, run->ruling.answered);
+    return allowed;
 }
 
-static inline hnd_answer hnd_status_answer(hnd_status status) {
-    return (hnd_answer){.form = HND_ANSWER_STATUS, .value = (uint32_t)status};
-}
-
-static inline hnd_answer hnd_number_answer(uint64_t number) {
-    return (hnd_answer){.form = HND_ANSWER_NUMBER, .value = number};
-}
-
-/* calls.c: these go before and after each call of the implementation. `ref` may be NULL. */
+/* These go before and after each call of the implementation. `ref` may be NULL. */
 void hnd_begin_call(hnd_run *run, const hnd_pool *pool, hnd_step_kind call, const hnd_ref *ref,
                     size_t length);
 void hnd_end_call(hnd_run *run, hnd_answer answer, bool succeeded);
 void hnd_note_answer(hnd_run *run, hnd_answer answer);
-/* A finding against the answer last noted. */
-void hnd_reject(hnd_run *run, hnd_rule rule, hnd_phrase expected);
 
-/* `object` stands in for the one that `ref` names, unless it is NULL. */
-hnd_query hnd_prepare(hnd_run *run, hnd_pool *pool, hnd_ref ref, const hnd_object *object);
-/* Whether a destroy may be sent. If it is to succeed, the model's object dies here. */
-bool hnd_prepare_destroy(hnd_run *run, hnd_pool *pool, const hnd_query *query);
-void hnd_judge_slot(hnd_run *run, hnd_pool *pool, const hnd_query *query, uint32_t slot);
-void hnd_check_resolve(hnd_run *run, hnd_pool *pool, hnd_ref ref, const hnd_object *object);
-void hnd_check_destroy(hnd_run *run, hnd_pool *pool, hnd_ref ref, const hnd_object *object);
-void hnd_check_count(hnd_run *run, hnd_pool *pool);
-void hnd_check_clear(hnd_run *run, hnd_pool *pool);
+/* Between hnd_begin_call and hnd_end_call, for a fast loop: one call has succeeded, another begins.
+ */
+static inline void hnd_switch_call(hnd_run *run, hnd_step_kind call) {
+    if (HND_HAS_ASAN && hnd_mallocs.watch > HND_WATCHING)
+        hnd_end_call(run, HND_DONE, true);
+    run->monitor->now.call = (uint8_t)call;
+    if (call == HND_STEP_CREATE)
+        run->heap.starved = false;
+    if (HND_HAS_ASAN)
+        hnd_mallocs.watch = call != HND_STEP_CLOSE && run->heap.forbidden >> call & 1
+                                ? HND_WATCHING
+                                : HND_UNWATCHED;
+}
 
-/* creation.c: true when the object is now alive. */
-bool hnd_check_create(hnd_run *run, hnd_pool *pool, uint32_t number);
-bool hnd_judge_create(hnd_run *run, hnd_pool *pool, uint32_t number, hnd_status status,
-                      hnd_handle handle);
-/* Whether a create may fail like this. `starved`: the allocator refused something in the call. */
-bool hnd_refusal_is_allowed(hnd_run *run, hnd_pool *pool, hnd_status status, bool starved);
-/* The object just created has the bits of the dead object `earlier`. */
-void hnd_judge_alias(hnd_run *run, hnd_pool *pool, uint32_t number, const hnd_object *earlier);
+/* The object as `pool` has it, or else as its maker does. NULL if it was never made. */
+const hnd_object *hnd_find_object(const hnd_run *run, const hnd_pool *pool, uint32_t number);
 
-/* pools.c */
-void hnd_check_open(hnd_run *run, const hnd_step *step);
-void hnd_check_close(hnd_run *run, hnd_pool *pool);
-void hnd_free_pools(hnd_run *run);
-
-/* batches.c: where an implementation lacks a batch call, these make the single calls. */
-typedef struct {
-    const hnd_ref *refs;
-    size_t length;
-    unsigned offset;
-    /* As for hnd_prepare. */
-    const hnd_object *object;
-} hnd_batch;
-size_t hnd_check_create_many(hnd_run *run, hnd_pool *pool, uint32_t first, size_t length,
-                             unsigned offset);
-void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch);
-void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch);
-void hnd_check_list(hnd_run *run, hnd_pool *pool, size_t room, unsigned offset);
-
-/* sweeps.c and churn.c: the long steps. Those that return a number say how much they did. */
-uint64_t hnd_fill(hnd_run *run, hnd_pool *pool, uint32_t length);
-uint64_t hnd_drain(hnd_run *run, hnd_pool *pool, uint64_t keep, unsigned order);
-void hnd_probe(hnd_run *run, hnd_pool *pool, uint32_t number, const hnd_object *object);
-void hnd_audit(hnd_run *run, hnd_pool *pool);
-uint64_t hnd_churn(hnd_run *run, hnd_pool *pool, uint64_t cycles, unsigned manner);
+/* What `pool` must answer for a handle. `object`, unless NULL, stands in for the one `ref` names.
+ */
+hnd_expectation hnd_expect_of_ref(const hnd_run *run, const hnd_pool *pool, const hnd_ref *ref,
+                                  const hnd_object *object);
 
 #endif

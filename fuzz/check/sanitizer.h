@@ -20,14 +20,22 @@
 /* This thread's calls of malloc and free, by whatever name. */
 typedef struct {
     uint64_t allocations, frees;
+    /* Set to HND_WATCHING, it moves on at a malloc that is the pool's and not its runtime's. */
+    enum { HND_UNWATCHED, HND_WATCHING, HND_POOL_ALLOCATED, HND_POOL_THREW } watch;
 } hnd_malloc_counts;
 
 extern _Thread_local hnd_malloc_counts hnd_mallocs;
 
 void hnd_count_mallocs(void);
 
-void hnd_poison(const void *start, size_t size);
-void hnd_unpoison(const void *start, size_t size);
+#if HND_HAS_ASAN
+#include <sanitizer/asan_interface.h>
+#define hnd_poison __asan_poison_memory_region
+#define hnd_unpoison __asan_unpoison_memory_region
+#else
+#define hnd_poison(start, size) ((void)(start), (void)(size))
+#define hnd_unpoison hnd_poison
+#endif
 
 /* Slow. Describes any leak on standard error. */
 bool hnd_has_leaked(void);

@@ -14,13 +14,13 @@ extern const hnd_impl hnd_packed_portable_impl __attribute__((weak));
 static const hnd_impl *const other_forms[] = {&hnd_static_bitmap_impl, &hnd_packed_portable_impl};
 
 void hnd_add_linked_subject(hnd_roster *roster, const hnd_impl *impl) {
-    const char *fault =
-        impl->abi == HND_ABI ? hnd_declaration_fault(impl) : "its abi is not this HND_ABI";
+    hnd_impl *copy = hnd_calloc_or_die(1, sizeof *copy);
+    const char *fault = hnd_read_declaration(impl, copy);
     hnd_entry *entries = realloc(roster->entries, (roster->count + 1) * sizeof *entries);
     if (fault || !entries)
         hnd_die(HND_EXIT_BAD_INPUT, "a linked implementation: %s", fault ? fault : "out of memory");
     hnd_entry *entry = &entries[roster->count++];
-    *entry = (hnd_entry){.impl = impl, .spec = strdup(impl->name)};
+    *entry = (hnd_entry){.impl = copy, .spec = strdup(impl->name)};
     snprintf(entry->name, sizeof entry->name, "%s", impl->name);
     roster->entries = entries;
 }

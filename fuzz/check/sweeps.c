@@ -1,14 +1,16 @@
-/* The long steps that go over many objects, or many forgeries of one. */
+#include "check/sweeps.h"
+
+#include "check/batches.h"
+#include "check/calls.h"
 #include "check/forge.h"
-#include "check/run.h"
 
 enum { AUDIT_BATCH = 256, MOST_FOREIGN = 256 };
 
-uint64_t hnd_fill(hnd_run *run, hnd_pool *pool, uint32_t length) {
+void hnd_step_fill(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     uint32_t made = 0;
-    while (made < length && hnd_check_create(run, pool, run->named + made))
+    while (made < step->n && hnd_check_create(run, pool, run->named + made))
         run->monitor->now.round = ++made;
-    return made;
+    run->answer = hnd_number_answer(made);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
@@ -20,7 +22,7 @@ static uint64_t common_divisor(uint64_t a, uint64_t b) {
     return a;
 }
 
-/* A stride that visits each of `span` places once, far from the one before. */
+/* A stride that visits each of `span` positions once, far from the one before. */
 static uint64_t scattering_stride(uint64_t span) {
     uint64_t stride = span * 618 / 1000 + 1;
     while (common_divisor(stride, span) != 1)
@@ -28,17 +30,33 @@ static uint64_t scattering_stride(uint64_t span) {
     return stride;
 }
 
-uint64_t hnd_drain(hnd_run *run, hnd_pool *pool, uint64_t keep, unsigned order) {
-    hnd_model *model = &pool->model;
+void hnd_step_drain(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    const hnd_model *model = &pool->model;
     uint64_t live = model->live, span = run->named - model->first_uncleared;
-    uint64_t stride = order == HND_DRAIN_SCATTERED ? scattering_stride(span) : 1;
-    for (uint64_t i = 0; i < span && model->live > keep && !hnd_stopped(run); i++) {
-        uint64_t at = order == HND_DRAIN_NEWEST ? span - 1 - i : i * stride % span;
+    uint64_t stride = step->manner == HND_DRAIN_SCATTERED ? scattering_stride(span) : 1;
+    for (uint64_t i = 0; i < span && model->live > step->n && !hnd_stopped(run); i++) {
+        uint64_t at = step->manner == HND_DRAIN_NEWEST ? span - 1 - i : i * stride % span;
         uint32_t number = model->first_uncleared + (uint32_t)at;
-        if (run->objects[number].life == HND_LIVE && run->objects[number].owner == model->owner)
-            hnd_check_destroy(run, pool, (hnd_ref){.object = number}, NULL);
+        const hnd_object *object = hnd_model_object(model, number);
+        if (object && object->life == HND_LIVE)
+            hnd_check_destroy(run, pool, (hnd_ref){.object = number}, object);
     }
-    return live - model->live;
+    run->answer = hnd_number_answer(live - model->live);
+}
+
+void hnd_step_clear(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    (void)step;
+    if (!run->impl->clear) {
+        hnd_step_drain(run, pool, &(hnd_step){.manner = HND_DRAIN_OLDEST});
+        if (pool->model.churned.life == HND_LIVE)
+            hnd_check_destroy(run, pool, (hnd_ref){.object = HND_UNNAMED_OBJECT}, NULL);
+    } else if (!hnd_stopped(run)) {
+        hnd_model_clear(&pool->model, run->named);
+        hnd_begin_call(run, pool, HND_STEP_CLEAR, NULL, 0);
+        run->impl->clear(pool->state);
+        hnd_end_call(run, HND_DONE, true);
+    }
+    run->answer = HND_DONE;
 }
 
 void hnd_probe(hnd_run *run, hnd_pool *pool, uint32_t number, const hnd_object *object) {
@@ -62,6 +80,11 @@ void hnd_probe(hnd_run *run, hnd_pool *pool, uint32_t number, const hnd_object *
         hnd_check_destroy_many(run, pool, forged);
 }
 
+void hnd_step_probe(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    hnd_probe(run, pool, step->ref.object, NULL);
+    run->answer = run->answer.form == HND_NOT_ASKED ? run->answer : HND_DONE;
+}
+
 static void resolve_both_ways(hnd_run *run, hnd_pool *pool, const hnd_ref *refs, size_t length) {
     for (size_t i = 0; i < length; i++)
         hnd_check_resolve(run, pool, refs[i], NULL);
@@ -69,15 +92,16 @@ static void resolve_both_ways(hnd_run *run, hnd_pool *pool, const hnd_ref *refs,
         hnd_check_resolve_many(run, pool, (hnd_batch){.refs = refs, .length = length});
 }
 
-void hnd_audit(hnd_run *run, hnd_pool *pool) {
+void hnd_step_audit(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    (void)step;
     const hnd_model *model = &pool->model;
     hnd_ref refs[AUDIT_BATCH];
     size_t length = 0;
     /* All of the pool's own objects, and an even sample of the others. */
     uint32_t stride = run->named / MOST_FOREIGN + 1;
     for (uint32_t number = 0; number < run->named && !hnd_stopped(run);) {
-        const hnd_object *object = &run->objects[number];
-        if (object->life != HND_UNBORN && (object->owner == model->owner || number % stride == 0))
+        if (hnd_model_object(model, number) ||
+            (number % stride == 0 && hnd_find_object(run, pool, number)))
             refs[length++] = (hnd_ref){.object = number};
         if (length == AUDIT_BATCH) {
             resolve_both_ways(run, pool, refs, length);
@@ -87,6 +111,9 @@ void hnd_audit(hnd_run *run, hnd_pool *pool) {
     }
     refs[length++] = (hnd_ref){.object = HND_ZERO_OBJECT};
     resolve_both_ways(run, pool, refs, length);
-    hnd_check_count(run, pool);
-    hnd_check_list(run, pool, (size_t)model->live + 1, 0);
+    if (run->impl->count && !hnd_stopped(run))
+        hnd_step_count(run, pool, &(hnd_step){.kind = HND_STEP_COUNT});
+    if (run->impl->list && !hnd_stopped(run))
+        hnd_step_list(run, pool, &(hnd_step){.n = model->live + 1});
+    run->answer = HND_DONE;
 }

@@ -3,12 +3,15 @@
 #include "host/cli.h"
 #include "host/prng.h"
 
+#include <string.h>
+
 enum { POOLS = 4, MAX_DECODED_STEPS = 2048, PROBE_WORK = 1000, MAX_WORK = 300000 };
 
 typedef struct {
     hnd_program *program;
     const uint8_t *bytes;
     size_t size, used;
+    bool version_2;
     /* Stands in for the bytes in a random program. */
     hnd_prng *prng;
     uint32_t only_capacity;
@@ -30,6 +33,10 @@ static const uint8_t menu[32] = {
     HND_STEP_PROBE,        HND_STEP_AUDIT,        HND_STEP_FAIL_ONCE, HND_STEP_FAIL_FROM,
     HND_STEP_HEAL,         HND_STEP_CLOSE,        SWITCH_POOL,        HND_STEP_CREATE,
 };
+
+/* In version 2, these of the menu's repeated entries are followed by a spare opcode. */
+enum { FIRST_ESCAPE = 16, LAST_ESCAPE = 21, SPARE_OPCODES = 16 };
+_Static_assert(HND_STEP_ITEM <= HND_STEP_HEAL + 1 + SPARE_OPCODES, "the opcodes are used up");
 
 static unsigned draw(composer *from) {
     if (from->prng)
@@ -178,11 +185,13 @@ static void add_step(composer *from, uint8_t kind, unsigned variant) {
 }
 
 static void compose_step(composer *from, unsigned choice) {
-    uint8_t kind = menu[choice % HND_COUNT_OF(menu)];
+    size_t entry = choice % HND_COUNT_OF(menu);
+    bool spare = from->version_2 && entry >= FIRST_ESCAPE && entry <= LAST_ESCAPE;
+    uint8_t kind = spare ? (uint8_t)(HND_STEP_HEAL + 1 + draw(from) % SPARE_OPCODES) : menu[entry];
     unsigned variant = choice / (unsigned)HND_COUNT_OF(menu);
-    if (kind == SWITCH_POOL)
+    if (menu[entry] == SWITCH_POOL)
         from->pool = (uint8_t)(variant < 6 ? variant % 2 : variant - 4);
-    else
+    else if (kind < HND_STEP_ITEM)
         add_step(from, kind, variant);
 }
 
@@ -192,6 +201,9 @@ static bool has_room(const composer *from) {
 
 void hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size) {
     composer from = {.program = program, .bytes = bytes, .size = size};
+    size_t marker = strlen(HND_BYTES_MARKER);
+    from.version_2 = size >= marker && memcmp(bytes, HND_BYTES_MARKER, marker) == 0;
+    from.used = from.version_2 ? marker : 0;
     while (from.used < size && has_room(&from))
         compose_step(&from, draw(&from));
 }

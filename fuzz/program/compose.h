@@ -4,8 +4,11 @@
 
 #include "program/program.h"
 
-/* Raise this, and rename corpus/seeds-vN, whenever the same bytes come to mean other steps. */
-enum { HND_BYTES_VERSION = 1 };
+/* Bytes that start with the marker are in version 2 of the encoding, and all others in version 1.
+   Version 2 has spare opcodes, which stand for the steps after HEAL in steps.def, or for nothing.
+ */
+enum { HND_BYTES_VERSION = 2 };
+#define HND_BYTES_MARKER "\x89HB2"
 
 /* Any bytes will do. The program's work is bounded, and bytes past that bound are ignored. */
 void hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size);

@@ -5,26 +5,10 @@
 #include "program/text.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <string.h>
 
 enum { LARGEST_FILL = (1 << 20) + 1024, LONGEST_REUSE = 1 << 24, USUAL_REUSE = 1 << 17 };
 
 static const uint32_t dirts[] = {HND_USUAL_DIRT, 0, 1, UINT32_MAX};
-
-/* Appends steps in the text form, with semicolons between them. */
-__attribute__((format(printf, 2, 3))) static void add(hnd_program *program, const char *format,
-                                                      ...) {
-    char text[1024], *rest = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    hnd_text_error error;
-    for (char *line = strtok_r(text, ";", &rest); line; line = strtok_r(NULL, ";", &rest))
-        if (!hnd_parse_step(program, line, &error))
-            hnd_die(HND_EXIT_MISSING_TOOL, "a directed program is wrong: %s", error.text);
-}
 
 static uint32_t capacity_for(const hnd_impl *impl, uint32_t wanted) {
     uint32_t capacity = impl->only_capacity ? impl->only_capacity : wanted;
@@ -51,16 +35,18 @@ static bool short_programs(hnd_program *program, const hnd_impl *impl, uint32_t 
     };
     (void)impl;
     uint32_t variant = index / HND_COUNT_OF(bodies);
-    add(program, "open A capacity=8 dirt=%u limit=%u; %s", dirts[variant % 4], variant / 4,
-        bodies[index % HND_COUNT_OF(bodies)]);
+    hnd_add_steps(program, "open A capacity=8 dirt=%u limit=%u; %s", dirts[variant % 4],
+                  variant / 4, bodies[index % HND_COUNT_OF(bodies)]);
     return variant < 4 * 3;
 }
 
 static void fill_and_refill(hnd_program *program, uint32_t length, const char *fill) {
     uint32_t first = program->objects;
-    add(program, "%s A %u; probe A @%u; probe A @%u; list A %u; list A %u", fill, length + 2, first,
-        first + length - (length > 0), length / 2, length - (length > 0));
-    add(program, "drain A keep=%u order=scattered; audit A; %s A %u", length / 3, fill, length + 2);
+    hnd_add_steps(program, "%s A %u; probe A @%u; probe A @%u; list A %u; list A %u", fill,
+                  length + 2, first, first + length - (length > 0), length / 2,
+                  length - (length > 0));
+    hnd_add_steps(program, "drain A keep=%u order=scattered; audit A; %s A %u", length / 3, fill,
+                  length + 2);
 }
 
 static bool capacities(hnd_program *program, const hnd_impl *impl, uint32_t index) {
@@ -72,9 +58,10 @@ static bool capacities(hnd_program *program, const hnd_impl *impl, uint32_t inde
     if (choice >= (impl->only_capacity ? 4 : SMALL + HND_COUNT_OF(large)))
         return false;
     uint32_t capacity = capacity_for(impl, choice < SMALL ? choice : large[choice - SMALL]);
-    add(program, "open A capacity=%u dirt=%u", capacity, dirts[(choice + index) % 4]);
+    hnd_add_steps(program, "open A capacity=%u dirt=%u", capacity, dirts[(choice + index) % 4]);
     fill_and_refill(program, capacity, index % 2 ? "create-many" : "fill");
-    add(program, "drain A order=newest; fill A %u; clear A; fill A %u", capacity + 2, capacity + 2);
+    hnd_add_steps(program, "drain A order=newest; fill A %u; clear A; fill A %u", capacity + 2,
+                  capacity + 2);
     return true;
 }
 
@@ -114,14 +101,15 @@ static bool batches(hnd_program *program, const hnd_impl *impl, uint32_t index) 
     length = length < SMALL ? length : large[(index - SMALL * OFFSETS) / 2];
     uint8_t offset = (uint8_t)(index % OFFSETS);
     hnd_prng prng = {index};
-    add(program, "open A capacity=%u limit=%u; open B capacity=2; fill B 2; fill A 4; drain A",
-        2 * length + 4, offset % 5 == 4 ? 2 : 0);
+    hnd_add_steps(program,
+                  "open A capacity=%u limit=%u; open B capacity=2; fill B 2; fill A 4; drain A",
+                  2 * length + 4, offset % 5 == 4 ? 2 : 0);
     const uint32_t odds[] = {0, 1, length / 2, length};
     for (size_t i = 0; i < HND_COUNT_OF(odds); i++) {
         hnd_step resolve = {.kind = HND_STEP_RESOLVE_MANY, .offset = offset};
         hnd_step destroy = {.kind = HND_STEP_DESTROY_MANY, .offset = offset};
-        add(program, "create-many A %u offset=%u; list A %u offset=%u", length, offset, length,
-            offset);
+        hnd_add_steps(program, "create-many A %u offset=%u; list A %u offset=%u", length, offset,
+                      length, offset);
         add_batch(program, &prng, resolve, length, odds[i]);
         add_batch(program, &prng, destroy, length, odds[i]);
         add_batch(program, &prng, resolve, length, 0);
@@ -136,13 +124,14 @@ static bool retirement(hnd_program *program, const hnd_impl *impl, uint32_t inde
         return false;
     uint32_t limit = limits[index / 9], size = capacity_for(impl, sizes[index / 3 % 3]);
     const char *by = hnd_churn_words[index % 3];
-    add(program, "open A capacity=%u limit=%u; churn A %u by=%s; audit A", size, limit, limit, by);
-    add(program, "clear A; fill A %u; drain A keep=%u; churn A %u by=%s; audit A", size + 1,
-        size / 2, 2 * limit + 1, by);
+    hnd_add_steps(program, "open A capacity=%u limit=%u; churn A %u by=%s; audit A", size, limit,
+                  limit, by);
+    hnd_add_steps(program, "clear A; fill A %u; drain A keep=%u; churn A %u by=%s; audit A",
+                  size + 1, size / 2, 2 * limit + 1, by);
     for (uint32_t round = 0; round <= limit && limit < 9 && size < 5000; round++)
-        add(program, "create-many A %u; %s A; probe A @%u", size + 1, index % 2 ? "clear" : "drain",
-            program->objects);
-    add(program, "fill A %u", size + 1);
+        hnd_add_steps(program, "create-many A %u; %s A; probe A @%u", size + 1,
+                      index % 2 ? "clear" : "drain", program->objects);
+    hnd_add_steps(program, "fill A %u", size + 1);
     return true;
 }
 
@@ -152,20 +141,22 @@ static bool many_pools(hnd_program *program, const hnd_impl *impl, uint32_t inde
     for (unsigned i = 0; i < HND_MAX_OPENINGS; i++) {
         char pool = (char)('A' + (together ? i % HND_MAX_POOLS : 0));
         if (hnd_program_is_open(program, (unsigned)(pool - 'A')))
-            add(program, "close %c", pool);
-        add(program, "open %c capacity=2 dirt=%u; create %c", pool, dirts[index / 2 % 4], pool);
+            hnd_add_steps(program, "close %c", pool);
+        hnd_add_steps(program, "open %c capacity=2 dirt=%u; create %c", pool, dirts[index / 2 % 4],
+                      pool);
         if (i > 0)
-            add(program, "destroy %c @0; destroy-many %c @%u", pool, pool, i - 1);
+            hnd_add_steps(program, "destroy %c @0; destroy-many %c @%u", pool, pool, i - 1);
     }
     return index < 4;
 }
 
 static void fail_one_allocation(hnd_program *program, const char *how, uint32_t index) {
-    add(program, "%s %u; open A capacity=%u; fill A 20; drain A keep=5; audit A", how,
-        index / 4 + 1, index % 2 ? 200 : 0);
-    add(program, "%s A 150; audit A; drain A keep=3 order=scattered; destroy-many A @0..@169",
-        index / 2 % 2 ? "create-many" : "fill");
-    add(program, "churn A 20; fill A 40; clear A; fill A 9; audit A; heal; fill A 220");
+    hnd_add_steps(program, "%s %u; open A capacity=%u; fill A 20; drain A keep=5; audit A", how,
+                  index / 4 + 1, index % 2 ? 200 : 0);
+    hnd_add_steps(program,
+                  "%s A 150; audit A; drain A keep=3 order=scattered; destroy-many A @0..@169",
+                  index / 2 % 2 ? "create-many" : "fill");
+    hnd_add_steps(program, "churn A 20; fill A 40; clear A; fill A 9; audit A; heal; fill A 220");
 }
 
 static bool failing_once(hnd_program *program, const hnd_impl *impl, uint32_t index) {
@@ -180,20 +171,21 @@ static bool failing_from(hnd_program *program, const hnd_impl *impl, uint32_t in
 
 /* The first, second and third allocation of each growth, up to large sizes. */
 static bool failing_late(hnd_program *program, const hnd_impl *impl, uint32_t index) {
-    add(program, "open A capacity=0");
+    hnd_add_steps(program, "open A capacity=0");
     for (uint32_t length = 16; length <= (index ? 4096u : 65536u); length *= 2)
-        add(program, "fail-from %u; %s A %u; heal; create A", index % 3 + 1,
-            index < 3 ? "fill" : "create-many", length);
-    add(program, "fail-from 1; drain A keep=9 order=scattered; clear A; heal; fill A 99");
+        hnd_add_steps(program, "fail-from %u; %s A %u; heal; create A", index % 3 + 1,
+                      index < 3 ? "fill" : "create-many", length);
+    hnd_add_steps(program, "fail-from 1; drain A keep=9 order=scattered; clear A; heal; fill A 99");
     return index < 6 && (impl->promises & HND_USES_ALLOCATOR);
 }
 
 static bool turnover(hnd_program *program, const hnd_impl *impl, uint32_t index) {
     uint32_t size = capacity_for(impl, 24u << 3 * (index % 3));
-    add(program, "open A capacity=%u; fill A %u", size, size);
+    hnd_add_steps(program, "open A capacity=%u; fill A %u", size, size);
     for (uint32_t round = 0; round < 20 && size < 5000; round++)
-        add(program, "drain A keep=%u order=%s; churn A 70; fill A %u", size * (round % 4) / 4,
-            hnd_drain_words[(index / 3 + round) % 3], size - size * (round % 4) / 4);
+        hnd_add_steps(program, "drain A keep=%u order=%s; churn A 70; fill A %u",
+                      size * (round % 4) / 4, hnd_drain_words[(index / 3 + round) % 3],
+                      size - size * (round % 4) / 4);
     return index < 6;
 }
 
@@ -202,11 +194,12 @@ static bool survivors(hnd_program *program, const hnd_impl *impl, uint32_t index
     static const uint32_t strides[] = {8, 13, 21, 32, 34, 55, 64, 89, 144, 233, 256, 377};
     if (index >= HND_COUNT_OF(strides))
         return false;
-    add(program, "open A capacity=%u", capacity_for(impl, 40));
+    hnd_add_steps(program, "open A capacity=%u", capacity_for(impl, 40));
     for (uint32_t round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < 20; i++)
-            add(program, "create A; churn A %u", strides[index] - 1);
-        add(program, "audit A; drain A keep=12 order=%s", hnd_drain_words[(index + round) % 3]);
+            hnd_add_steps(program, "create A; churn A %u", strides[index] - 1);
+        hnd_add_steps(program, "audit A; drain A keep=12 order=%s",
+                      hnd_drain_words[(index + round) % 3]);
     }
     return true;
 }
@@ -229,21 +222,23 @@ static uint64_t cycles_past_limits(const hnd_impl *impl) {
 /* With one slot free, even a pool that reuses its oldest slot first has no choice. */
 static void leave_one_slot(hnd_program *program, const hnd_impl *impl) {
     uint32_t capacity = capacity_for(impl, 1);
-    add(program, "open A capacity=%u; fill A %u; destroy A @%u", capacity, capacity, capacity - 1);
+    hnd_add_steps(program, "open A capacity=%u; fill A %u; destroy A @%u", capacity, capacity,
+                  capacity - 1);
 }
 
 static bool reuse(hnd_program *program, const hnd_impl *impl, uint32_t index) {
     if (index == 0) {
-        add(program, "open A capacity=3; fill A 3; drain A keep=1; churn A 1100");
+        hnd_add_steps(program, "open A capacity=3; fill A 3; drain A keep=1; churn A 1100");
     } else if (index == 1) {
         leave_one_slot(program, impl);
-        add(program, "churn A %" PRIu64 "; create A", cycles_past_limits(impl));
+        hnd_add_steps(program, "churn A %" PRIu64 "; create A", cycles_past_limits(impl));
     } else if (index == 2 && (impl->create_many || impl->destroy_many || impl->resolve_many)) {
         leave_one_slot(program, impl);
-        add(program, "churn A 66000 by=batch; create A");
+        hnd_add_steps(program, "churn A 66000 by=batch; create A");
     } else if (index == 3 && impl->clear) {
-        add(program, "open A capacity=1; create A; clear A; churn A %u by=clear; create A",
-            impl->only_capacity > 1024 ? 1100 : 66000);
+        hnd_add_steps(program,
+                      "open A capacity=1; create A; clear A; churn A %u by=clear; create A",
+                      impl->only_capacity > 1024 ? 1100 : 66000);
     }
     return index < 4;
 }
@@ -251,19 +246,20 @@ static bool reuse(hnd_program *program, const hnd_impl *impl, uint32_t index) {
 static bool large_pools(hnd_program *program, const hnd_impl *impl, uint32_t index) {
     bool fixed = impl->promises & HND_FIXED_CAPACITY;
     if (index == 0 && !impl->only_capacity) {
-        add(program, "open A capacity=%u", fixed ? 70001 : 0);
+        hnd_add_steps(program, "open A capacity=%u", fixed ? 70001 : 0);
         fill_and_refill(program, 70001, "fill");
-        add(program, "clear A; create-many A 70003; destroy-many A @%u..@%u", program->objects,
-            program->objects + 70002);
+        hnd_add_steps(program, "clear A; create-many A 70003; destroy-many A @%u..@%u",
+                      program->objects, program->objects + 70002);
     } else if (index == 1 && !impl->only_capacity) {
         /* Past 64^3, where a bitmap with summaries gains a level. */
-        add(program,
+        hnd_add_steps(
+            program,
             "open A capacity=%u; fill A 262210; drain A keep=262100 order=newest; fill A 200",
             fixed ? 262209 : 0);
     } else if (index == 2 && impl->max_slots && impl->max_slots < LARGEST_FILL) {
-        add(program, "open A capacity=%u; fill A %u; create-many A 2", fixed ? impl->max_slots : 0,
-            impl->max_slots + 1);
-        add(program, "destroy A @0; churn A 3; create-many A 3; create A");
+        hnd_add_steps(program, "open A capacity=%u; fill A %u; create-many A 2",
+                      fixed ? impl->max_slots : 0, impl->max_slots + 1);
+        hnd_add_steps(program, "destroy A @0; churn A 3; create-many A 3; create A");
     }
     return index < 3;
 }
@@ -288,5 +284,5 @@ const hnd_family *hnd_directed_family(size_t index) {
 
 void hnd_soak_program(hnd_program *program, const hnd_impl *impl) {
     leave_one_slot(program, impl);
-    add(program, "churn A %" PRIu64 "; create A", (UINT64_C(1) << 32) + 64);
+    hnd_add_steps(program, "churn A %" PRIu64 "; create A", (UINT64_C(1) << 32) + 64);
 }

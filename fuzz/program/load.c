@@ -1,11 +1,14 @@
 #include "program/load.h"
 
+#include "host/cli.h"
+#include "host/text.h"
 #include "program/compose.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { MAX_FILE_BYTES = 1 << 30, SNIFFED_BYTES = 1 << 16 };
 
@@ -49,23 +52,6 @@ bool hnd_parse_program(hnd_program *program, char *text, size_t size, hnd_load_r
     return titled || parse_title("", result);
 }
 
-/* Drops a byte order mark, and narrows UTF-16, whose other characters can only be in comments. */
-static size_t to_plain_text(const char *bytes, size_t size, char *text) {
-    bool little = size >= 2 && memcmp(bytes, "\xff\xfe", 2) == 0;
-    bool big = size >= 2 && memcmp(bytes, "\xfe\xff", 2) == 0;
-    size_t length = 0;
-    if (little || big) {
-        for (size_t i = 2; i + 1 < size; i += 2)
-            text[length++] = (char)(bytes[i + little] ? '?' : bytes[i + big]);
-    } else {
-        size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        length = size - mark;
-        memmove(text, bytes + mark, length);
-    }
-    text[length] = '\0';
-    return length;
-}
-
 static bool starts_like_a_step(const char *line) {
     line += strspn(line, " \t");
     for (unsigned kind = 0; kind < HND_STEP_ITEM; kind++) {
@@ -77,20 +63,18 @@ static bool starts_like_a_step(const char *line) {
 }
 
 /* Generous, since a damaged text program would otherwise pass as some unrelated bytes. */
-static bool looks_like_text(const char *path, const char *bytes, size_t size) {
+static bool looks_like_text(const char *path, const char *start, size_t size) {
     const char *suffix = strrchr(path, '.');
     if (suffix && strcasecmp(suffix, ".txt") == 0)
         return true;
-    static char start[SNIFFED_BYTES + 1];
-    size_t length = to_plain_text(bytes, size < SNIFFED_BYTES ? size : SNIFFED_BYTES, start);
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < size && i < SNIFFED_BYTES; i++)
         if ((i == 0 || start[i - 1] == '\n' || start[i - 1] == '\r') &&
             starts_like_a_step(start + i))
             return true;
     return false;
 }
 
-/* Any bytes are a program, so their version can only be in the name of their folder. */
+/* Any bytes are a program, so only the name of their folder can say that they are too new. */
 static bool in_newer_corpus(const char *path) {
     static const char prefix[] = "seeds-v";
     const char *end = strrchr(path, '/'), *folder = end;
@@ -119,33 +103,35 @@ static char *read_all(FILE *file, size_t *size) {
     return NULL;
 }
 
-static bool is_too_large(FILE *file) {
-    bool large = fseek(file, MAX_FILE_BYTES - 1, SEEK_SET) == 0 && fgetc(file) != EOF;
-    rewind(file);
-    return large;
-}
-
 bool hnd_load_program(hnd_program *program, const char *path, hnd_load_result *result) {
     *result = (hnd_load_result){0};
     FILE *file = fopen(path, "rb");
     if (!file)
         return refuse(result, strerror(errno));
     size_t size = 0;
-    bool too_large = is_too_large(file);
+    struct stat status;
+    bool too_large = fstat(fileno(file), &status) == 0 && status.st_size >= MAX_FILE_BYTES;
     char *bytes = too_large ? NULL : read_all(file, &size);
     const char *cause = too_large ? "a program's file is smaller than 1 GiB" : strerror(errno);
     fclose(file);
     if (!bytes)
         return refuse(result, cause);
 
+    bytes[size] = '\0';
+    const char *encoding = hnd_marked_encoding(bytes, size);
+    char *converted = encoding ? hnd_calloc_or_die(3 * size + 1, 1) : NULL;
+    char *text = encoding ? converted : bytes;
+    size_t length = encoding ? hnd_to_utf8(encoding, bytes, size, text) : size;
+    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     bool loaded = true;
-    result->was_text = looks_like_text(path, bytes, size);
+    result->was_text = looks_like_text(path, text + mark, length - mark);
     if (result->was_text)
-        loaded = hnd_parse_program(program, bytes, to_plain_text(bytes, size, bytes), result);
+        loaded = hnd_parse_program(program, text + mark, length - mark, result);
     else if (in_newer_corpus(path))
         loaded = refuse(result, "its folder holds a newer encoding than this handlebench reads");
     else
         hnd_decode_program(program, (const uint8_t *)bytes, size);
+    free(converted);
     free(bytes);
     return loaded;
 }

@@ -6,9 +6,9 @@ static const struct {
     const char *word;
     unsigned parts;
 } kinds[] = {
-#define ROW(name, word, parts) {word, parts},
-    HND_STEP_LIST(ROW)
-#undef ROW
+#define STEP(constant, word, parts, ...) {word, parts},
+#include "program/steps.def"
+    {"", HND_HAS_REF},
 };
 
 const char *hnd_step_word(unsigned kind) {

@@ -56,34 +56,17 @@ enum {
     HND_HAS_REF = 1 << 1,
     HND_HAS_NUMBER = 1 << 2,
     HND_HAS_ITEMS = 1 << 3,
-    HND_HAS_OFFSET = 1 << 4
+    HND_HAS_OFFSET = 1 << 4,
+    /* No operand: the call may allocate even in a pool of fixed capacity. */
+    HND_MAY_ALLOCATE = 1 << 5
 };
 
-#define HND_STEP_LIST(X)                                                           \
-    X(OPEN, "open", HND_HAS_POOL)                                                  \
-    X(CLOSE, "close", HND_HAS_POOL)                                                \
-    X(CREATE, "create", HND_HAS_POOL)                                              \
-    X(DESTROY, "destroy", HND_HAS_POOL | HND_HAS_REF)                              \
-    X(RESOLVE, "resolve", HND_HAS_POOL | HND_HAS_REF)                              \
-    X(COUNT, "count", HND_HAS_POOL)                                                \
-    X(LIST, "list", HND_HAS_POOL | HND_HAS_NUMBER | HND_HAS_OFFSET)                \
-    X(CLEAR, "clear", HND_HAS_POOL)                                                \
-    X(CREATE_MANY, "create-many", HND_HAS_POOL | HND_HAS_NUMBER | HND_HAS_OFFSET)  \
-    X(DESTROY_MANY, "destroy-many", HND_HAS_POOL | HND_HAS_ITEMS | HND_HAS_OFFSET) \
-    X(RESOLVE_MANY, "resolve-many", HND_HAS_POOL | HND_HAS_ITEMS | HND_HAS_OFFSET) \
-    X(FILL, "fill", HND_HAS_POOL | HND_HAS_NUMBER)                                 \
-    X(DRAIN, "drain", HND_HAS_POOL)                                                \
-    X(CHURN, "churn", HND_HAS_POOL | HND_HAS_NUMBER)                               \
-    X(PROBE, "probe", HND_HAS_POOL | HND_HAS_REF)                                  \
-    X(AUDIT, "audit", HND_HAS_POOL)                                                \
-    X(FAIL_ONCE, "fail-once", HND_HAS_NUMBER)                                      \
-    X(FAIL_FROM, "fail-from", HND_HAS_NUMBER)                                      \
-    X(HEAL, "heal", 0)                                                             \
-    X(ITEM, "", HND_HAS_REF)
-
-#define HND_STEP_CONSTANT(name, word, parts) HND_STEP_##name,
-typedef enum { HND_STEP_LIST(HND_STEP_CONSTANT) HND_STEP_KINDS } hnd_step_kind;
-#undef HND_STEP_CONSTANT
+typedef enum {
+#define STEP(constant, ...) HND_STEP_##constant,
+#include "program/steps.def"
+    HND_STEP_ITEM
+} hnd_step_kind;
+enum { HND_STEP_KINDS = HND_STEP_ITEM + 1 };
 
 /* The values of hnd_step.manner for open, drain and churn. */
 enum { HND_OPEN_ADAPTED, HND_OPEN_EXACT };

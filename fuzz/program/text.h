@@ -20,6 +20,10 @@ extern const char *const hnd_churn_words[HND_MANNERS];
 /* Appends the step on this line, which holds no comment and is cut into words in place. */
 bool hnd_parse_step(hnd_program *program, char *line, hnd_text_error *error);
 
+/* Appends steps of the project's own, with semicolons between them. Exits if one is wrong. */
+__attribute__((format(printf, 2, 3))) void hnd_add_steps(hnd_program *program, const char *format,
+                                                         ...);
+
 void hnd_write_ref(FILE *out, hnd_ref ref);
 
 /* One step with its items and no newline. Returns how many characters that took. */

@@ -1,7 +1,10 @@
 #include "program/text.h"
 
+#include "host/cli.h"
+
 #include <ctype.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -168,4 +171,16 @@ bool hnd_parse_step(hnd_program *program, char *line, hnd_text_error *error) {
         }
     }
     return true;
+}
+
+void hnd_add_steps(hnd_program *program, const char *format, ...) {
+    char text[1024], *rest = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    hnd_text_error error;
+    for (char *line = strtok_r(text, ";", &rest); line; line = strtok_r(NULL, ";", &rest))
+        if (!hnd_parse_step(program, line, &error))
+            hnd_die(HND_EXIT_MISSING_TOOL, "a directed program is wrong: %s", error.text);
 }

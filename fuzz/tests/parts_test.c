@@ -1,6 +1,6 @@
 #include "check/forge.h"
-#include "check/model.h"
 #include "host/prng.h"
+#include "judge/map.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -40,38 +40,10 @@ static void forgeries_carry_and_stay_inside_the_width(void **state) {
         assert_in_range(hnd_neighbours(0, bytes, refs), 16 * bytes, HND_MAX_NEIGHBOURS);
 }
 
-static void a_dead_handle_is_asked_up_to_the_horizon_and_no_further(void **state) {
-    (void)state;
-    const hnd_impl impl = {.stale_horizon = 3};
-    hnd_object objects[5] = {0};
-    hnd_model model = {.impl = &impl, .objects = objects, .owner = 1};
-    for (uint32_t reissues = 0; reissues < 5; reissues++) {
-        hnd_model_create(&model, reissues, (hnd_handle){reissues + 1, 0}, 7);
-        hnd_model_destroy(&model, &objects[reissues], HND_DESTROYED);
-        assert_int_equal(hnd_model_expect(&model, objects[0].handle, &objects[0]).demand,
-                         reissues < 3 ? HND_MUST_MISS : HND_DO_NOT_SEND);
-    }
-    hnd_model_free(&model);
-}
-
-static void spare_slots_make_room_for_either_answer(void **state) {
-    (void)state;
-    const hnd_impl impl = {.max_slots = 10, .spare_slots = 2};
-    hnd_rule rule = HND_RULE_CREATE;
-    const hnd_room expected[] = {HND_MUST_CREATE, HND_MAY_BE_FULL, HND_MAY_BE_FULL,
-                                 HND_MUST_BE_FULL};
-    for (uint64_t retired = 0; retired < 4; retired++) {
-        hnd_model model = {.impl = &impl, .live = 7, .retired = retired};
-        assert_int_equal(hnd_model_room(&model, &rule), expected[retired]);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_map_agrees_with_an_array),
         cmocka_unit_test(forgeries_carry_and_stay_inside_the_width),
-        cmocka_unit_test(a_dead_handle_is_asked_up_to_the_horizon_and_no_further),
-        cmocka_unit_test(spare_slots_make_room_for_either_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

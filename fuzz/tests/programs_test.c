@@ -57,6 +57,8 @@ static void any_bytes_have_a_text_form(void **state) {
         uint8_t bytes[400];
         for (size_t i = 0; i < size; i++)
             bytes[i] = (uint8_t)hnd_random(&prng);
+        if (size % 2 && size > 4)
+            memcpy(bytes, HND_BYTES_MARKER, sizeof HND_BYTES_MARKER - 1);
         hnd_program program = {0};
         hnd_decode_program(&program, bytes, size);
         for (size_t i = 0; i < program.count; i++)
@@ -115,6 +117,18 @@ static void bytes_keep_their_meaning(void **state) {
     hnd_program_free(&program);
 }
 
+static void version_2_passes_over_an_opcode_that_is_still_spare(void **state) {
+    (void)state;
+    static const char bytes[] = HND_BYTES_MARKER "\0\0\x10\x0f\x01\0";
+    hnd_program program = {0};
+    hnd_decode_program(&program, (const uint8_t *)bytes, sizeof bytes - 1);
+    char *text = text_of(&program);
+    assert_string_equal(
+        text, "handlebench program 1\nopen A capacity=16\ncreate A  # @0\ndestroy A @0\n");
+    free(text);
+    hnd_program_free(&program);
+}
+
 static void malformed_lines_are_refused(void **state) {
     (void)state;
     static const char *const lines[] = {
@@ -144,6 +158,7 @@ int main(void) {
         cmocka_unit_test(any_cut_leaves_a_valid_program),
         cmocka_unit_test(a_cut_renumbers_the_objects_after_it),
         cmocka_unit_test(bytes_keep_their_meaning),
+        cmocka_unit_test(version_2_passes_over_an_opcode_that_is_still_spare),
         cmocka_unit_test(malformed_lines_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

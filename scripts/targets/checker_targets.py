@@ -145,9 +145,9 @@ def llvm_tool(name: str) -> str:
 
 def coverage(scratch: Path) -> Report:
     impls, fuzz = paths.ROOT / "impls", paths.ROOT / "fuzz"
-    sources = [*impls.glob("strategies/*.c"), *fuzz.glob("program/*.c"), *fuzz.glob("check/*.c")]
-    sources += [impls / "tests" / name for name in ("static_bitmap.c", "packed_portable.c")]
-    sources += [impls / "host" / name for name in ("cli.c", "declaration.c", "roster.c")]
+    sources = [*impls.glob("strategies/*.c"), *impls.glob("forms/*.c")]
+    sources += [p for name in ("program", "judge", "check") for p in fuzz.glob(f"{name}/*.c")]
+    sources += [impls / "host" / f"{name}.c" for name in ("cli", "declaration", "roster", "text")]
     program, raw, profile = scratch / "replay", scratch / "raw", scratch / "profile"
     flags = ["-fsanitize=fuzzer", "-fprofile-instr-generate", "-fcoverage-mapping", "-DNDEBUG"]
     flags += ["-D_GNU_SOURCE", f"-I{paths.INCLUDE}", f"-I{impls}", f"-I{fuzz}"]

@@ -1,9 +1,10 @@
-#include "check/map.h"
+#include "judge/map.h"
 
 #include "host/cli.h"
 #include "host/prng.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static size_t home_of(const hnd_map *map, hnd_handle key) {
     return (size_t)hnd_mix(key.lo + key.hi * 0x9e3779b97f4a7c15u) & (map->room - 1);
@@ -55,12 +56,25 @@ void hnd_map_free(hnd_map *map) {
     *map = (hnd_map){0};
 }
 
+hnd_map hnd_map_copy(hnd_map old, const hnd_map *from) {
+    return (hnd_map){hnd_copy_array(old.entries, from->entries, from->room, sizeof *from->entries),
+                     from->room, from->count};
+}
+
+static void *resize(void *items, size_t size) {
+    void *resized = realloc(items, size);
+    if (!resized)
+        hnd_die_of_no_memory();
+    return resized;
+}
+
+void *hnd_copy_array(void *old, const void *from, size_t count, size_t item_size) {
+    return count ? memcpy(resize(old, count * item_size), from, count * item_size) : old;
+}
+
 void *hnd_make_room(void *items, uint32_t count, uint32_t *room, size_t item_size) {
     if (count < *room)
         return items;
     *room = *room ? 2 * *room : 16;
-    void *larger = realloc(items, *room * item_size);
-    if (!larger)
-        hnd_die_of_no_memory();
-    return larger;
+    return resize(items, *room * item_size);
 }

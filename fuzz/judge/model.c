@@ -1,0 +1,122 @@
+#include "judge/model.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+hnd_model hnd_model_new(const hnd_impl *impl, const hnd_config *config, uint32_t first_object) {
+    bool limited = hnd_promises(impl, HND_TAKES_LIMIT) && config->generation_limit;
+    return (hnd_model){.impl = impl,
+                       .owner = config->owner,
+                       .capacity = config->capacity,
+                       .lifetimes = limited ? config->generation_limit : impl->max_lifetimes,
+                       .lifetime_rule = limited ? HND_RULE_LIMIT : HND_RULE_LIFETIMES,
+                       .first_object = first_object,
+                       .first_uncleared = first_object};
+}
+
+void hnd_model_copy(hnd_model *to, const hnd_model *from) {
+    hnd_model old = *to;
+    *to = *from;
+    to->object_room = to->object_count;
+    to->slot_room = to->slot_count;
+    to->objects = hnd_copy_array(old.objects, from->objects, to->object_count, sizeof *to->objects);
+    to->slots = hnd_copy_array(old.slots, from->slots, to->slot_count, sizeof *to->slots);
+    to->slot_indexes = hnd_map_copy(old.slot_indexes, &from->slot_indexes);
+    to->holders = hnd_map_copy(old.holders, &from->holders);
+}
+
+void hnd_model_free(hnd_model *model) {
+    free(model->objects);
+    free(model->slots);
+    hnd_map_free(&model->slot_indexes);
+    hnd_map_free(&model->holders);
+    *model = (hnd_model){0};
+}
+
+void hnd_model_validate(const hnd_model *model) {
+    __attribute__((unused)) uint64_t occupied = 0, retired = 0,
+                                     live = model->churned.life == HND_LIVE;
+    for (const hnd_slot *slot = model->slots;
+         model->slots && slot < model->slots + model->slot_count; slot++) {
+        const hnd_object *object = hnd_model_object(model, slot->occupant);
+        assert(hnd_model_slot(model, slot->slot) == slot);
+        assert(!model->lifetimes || slot->generation <= model->lifetimes);
+        assert(!object || (object->life == HND_LIVE && object->generation == slot->generation &&
+                           &model->slots[object->slot_index] == slot));
+        occupied += object != NULL;
+        retired += !object && slot->generation == model->lifetimes;
+    }
+    for (uint32_t i = model->first_uncleared - model->first_object; i < model->object_count; i++)
+        live += model->objects[i].life == HND_LIVE;
+    assert(live == model->live && occupied == live && retired == model->retired);
+    assert(live + retired <= model->peak);
+}
+
+uint64_t hnd_model_next_peak(const hnd_model *model) {
+    uint64_t needed = model->live + model->retired + model->slack + 1;
+    return needed > model->peak ? needed : model->peak;
+}
+
+static hnd_object *object_record(hnd_model *model, uint32_t number) {
+    if (number == HND_UNNAMED_OBJECT)
+        return &model->churned;
+    assert(number >= model->first_object);
+    while (model->object_count <= number - model->first_object) {
+        model->objects = hnd_make_room(model->objects, model->object_count, &model->object_room,
+                                       sizeof *model->objects);
+        model->objects[model->object_count++] = (hnd_object){0};
+    }
+    return &model->objects[number - model->first_object];
+}
+
+static hnd_slot *slot_record(hnd_model *model, uint32_t slot) {
+    hnd_slot *known = hnd_model_slot(model, slot);
+    if (known)
+        return known;
+    if (slot != model->slot_count)
+        hnd_map_put(&model->slot_indexes, (hnd_handle){slot, 0}, model->slot_count + 1);
+    model->slots =
+        hnd_make_room(model->slots, model->slot_count, &model->slot_room, sizeof *model->slots);
+    model->slots[model->slot_count] = (hnd_slot){.slot = slot, .occupant = HND_NOBODY};
+    return &model->slots[model->slot_count++];
+}
+
+void hnd_model_create(hnd_model *model, uint32_t number, hnd_handle handle, uint32_t slot) {
+    hnd_slot *home = slot_record(model, slot);
+    hnd_object *object = object_record(model, number);
+    assert(home->occupant == HND_NOBODY && object->life != HND_LIVE);
+    home->occupant = number;
+    *object = (hnd_object){handle, ++home->generation, (uint32_t)(home - model->slots),
+                           (uint8_t)model->owner, HND_LIVE};
+    if (number != HND_UNNAMED_OBJECT)
+        hnd_map_put(&model->holders, handle, number + 1);
+    model->peak = hnd_model_next_peak(model);
+    model->live++;
+    model->created++;
+}
+
+static void end_life(hnd_model *model, hnd_object *object, hnd_life end) {
+    assert(object->life == HND_LIVE);
+    model->slots[object->slot_index].occupant = HND_NOBODY;
+    object->life = (uint8_t)end;
+    model->live--;
+    model->retired += object->generation == model->lifetimes;
+}
+
+void hnd_model_destroy(hnd_model *model, uint32_t number) {
+    end_life(model, object_record(model, number), HND_DESTROYED);
+}
+
+static void clear_object(hnd_model *model, hnd_object *object) {
+    if (object->life == HND_LIVE)
+        end_life(model, object, HND_CLEARED);
+    if (object->life != HND_UNBORN && !hnd_promises(model->impl, HND_CLEAR_KILLS))
+        object->life = HND_FORGOTTEN;
+}
+
+void hnd_model_clear(hnd_model *model, uint32_t next_object) {
+    for (uint32_t i = model->first_uncleared - model->first_object; i < model->object_count; i++)
+        clear_object(model, &model->objects[i]);
+    clear_object(model, &model->churned);
+    model->first_uncleared = next_object;
+}

@@ -1,0 +1,109 @@
+/* What one pool must hold, given the calls so far. A value: it refers to no other pool's model,
+   and can be copied. */
+#ifndef HND_JUDGE_MODEL_H
+#define HND_JUDGE_MODEL_H
+
+#include "judge/answers.h"
+#include "judge/map.h"
+#include "judge/rules.h"
+#include "program/program.h"
+
+typedef enum {
+    /* This pool has not made it. */
+    HND_UNBORN,
+    HND_LIVE,
+    HND_DESTROYED,
+    HND_CLEARED,
+    /* Older than a clear without HND_CLEAR_KILLS, so its handle counts as forged. */
+    HND_FORGOTTEN
+} hnd_life;
+
+typedef struct {
+    hnd_handle handle;
+    /* 1 for the first object in its slot, 2 for the second, and so on. */
+    uint64_t generation;
+    /* An index into its model's `slots`. */
+    uint32_t slot_index;
+    uint8_t owner, life;
+} hnd_object;
+
+typedef struct {
+    /* How many objects the slot has served. */
+    uint64_t generation;
+    uint32_t slot, occupant;
+} hnd_slot;
+
+typedef struct {
+    /* Only the declaration is read. */
+    const hnd_impl *impl;
+    uint32_t owner, capacity;
+    /* After how many objects a slot retires, or 0, and the rule that says so. */
+    uint64_t lifetimes;
+    hnd_rule lifetime_rule;
+    uint64_t live, retired, peak, created;
+    /* Slots that overlapping calls and other threads may be holding. The caller sets it before a
+       create is judged, to allow an earlier HND_FULL and a higher slot. */
+    uint64_t slack;
+    /* objects[i] has the number first_object + i. Those before first_uncleared are dead. */
+    hnd_object *objects;
+    uint32_t first_object, first_uncleared, object_count, object_room;
+    /* The latest object with the number HND_UNNAMED_OBJECT. */
+    hnd_object churned;
+    /* In order of first use. */
+    hnd_slot *slots;
+    uint32_t slot_count, slot_room;
+    /* From a slot to its index + 1, for the slots that differ from their index. */
+    hnd_map slot_indexes;
+    /* From a handle's bits to the number + 1 of the last object that had them. */
+    hnd_map holders;
+} hnd_model;
+
+/* An empty pool, whose objects will be numbered from `first_object` up, in any order. */
+hnd_model hnd_model_new(const hnd_impl *impl, const hnd_config *config, uint32_t first_object);
+/* `to` is zeroed or a model, whose memory is used again. */
+void hnd_model_copy(hnd_model *to, const hnd_model *from);
+void hnd_model_free(hnd_model *model);
+/* Asserts the invariants, in time linear in the model's size. */
+void hnd_model_validate(const hnd_model *model);
+
+/* NULL unless this pool made the object. Valid until the next create. */
+static inline const hnd_object *hnd_model_object(const hnd_model *model, uint32_t number) {
+    uint32_t index = number - model->first_object;
+    const hnd_object *object = index < model->object_count ? &model->objects[index] : NULL;
+    object = number == HND_UNNAMED_OBJECT ? &model->churned : object;
+    return object && object->life != HND_UNBORN ? object : NULL;
+}
+
+/* NULL for a slot that was never issued. */
+static inline hnd_slot *hnd_model_slot(const hnd_model *model, uint32_t slot) {
+    if (slot < model->slot_count && model->slots[slot].slot == slot)
+        return &model->slots[slot];
+    uint32_t index = hnd_map_get(&model->slot_indexes, (hnd_handle){slot, 0});
+    return index ? &model->slots[index - 1] : NULL;
+}
+
+static inline hnd_answer hnd_slot_answer(const hnd_model *model, uint32_t slot) {
+    const hnd_slot *known = slot == HND_NO_SLOT ? NULL : hnd_model_slot(model, slot);
+    return (hnd_answer){HND_ANSWER_SLOT, known ? known->occupant : HND_NOBODY, slot};
+}
+
+/* The last numbered object that had these bits, or HND_NOBODY. */
+static inline uint32_t hnd_model_holder(const hnd_model *model, hnd_handle bits) {
+    return hnd_map_get(&model->holders, bits) - 1;
+}
+
+/* How many objects have had this object's slot since. */
+static inline uint64_t hnd_model_reuses(const hnd_model *model, const hnd_object *object) {
+    return model->slots[object->slot_index].generation - object->generation;
+}
+
+/* The most slots that have been needed at once, counting the next create. */
+uint64_t hnd_model_next_peak(const hnd_model *model);
+
+/* These record a call without judging it. */
+void hnd_model_create(hnd_model *model, uint32_t number, hnd_handle handle, uint32_t slot);
+void hnd_model_destroy(hnd_model *model, uint32_t number);
+/* Later objects will be numbered from `next_object` up. */
+void hnd_model_clear(hnd_model *model, uint32_t next_object);
+
+#endif

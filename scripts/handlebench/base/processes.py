@@ -3,13 +3,19 @@
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from handlebench.base.errors import FAILURES, Finding
 
 Command = Sequence[str | Path]
 Completed = subprocess.CompletedProcess[str]
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+_MOST_AT_ONCE = 4
 
 # Kept from the checker and the engines: a user's own settings could hide findings.
 SANITIZER_SETTINGS = ("ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS", "UBSAN_OPTIONS")
@@ -49,3 +55,12 @@ def output_of(command: Command) -> str:
     if done.returncode:
         raise FAILURES.get(done.returncode, Finding)(why_it_failed(done))
     return done.stdout
+
+
+def side_by_side(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
+    """For programs whose results are counted, never for those that are timed."""
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
+    try:
+        return list(pool.map(work, jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)

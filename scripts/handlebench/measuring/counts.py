@@ -9,8 +9,9 @@ from pathlib import Path
 
 from handlebench.base import catalog, terminal
 from handlebench.base.errors import MissingTool
+from handlebench.base.processes import side_by_side
 from handlebench.measuring import bench, callgrind, google_benchmark
-from handlebench.measuring.session import Session, side_by_side, stage_title
+from handlebench.measuring.session import Session, stage_title
 from handlebench.runs.results import TIME, TWIN, Contender, Key, Stage
 
 _SIMULATED = {

@@ -8,8 +8,9 @@ from typing import Any
 from handlebench import wear
 from handlebench.base import answers, paths, terminal
 from handlebench.base.errors import Finding
+from handlebench.base.processes import side_by_side
 from handlebench.loads import scenario
-from handlebench.measuring.session import Session, side_by_side, stage_title
+from handlebench.measuring.session import Session, stage_title
 from handlebench.plugins.implementations import Implementation
 from handlebench.runs.results import CONTROLS, Contender, Key, Stage
 

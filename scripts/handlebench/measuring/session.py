@@ -6,19 +6,14 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from handlebench.base import terminal
 from handlebench.runs import metrics, results
 from handlebench.runs.results import FLOOR, MEAN, TIME, Contender, Key, Results, Stage
 
 _HUGE_PAGES = "glibc.malloc.hugetlb=1"
-_MOST_AT_ONCE = 4
-
-Outcome = TypeVar("Outcome")
 
 
 class Session:
@@ -141,17 +136,6 @@ class Session:
         if not stage.trace and (stage.size, stage.threads) in earlier:
             name += f"-stage{index}"
         return "-".join([name, *map(str, parts)])
-
-
-def side_by_side(
-    work: Callable[[Contender], Outcome], contenders: Sequence[Contender]
-) -> list[Outcome]:
-    """For what is counted, never for what is timed."""
-    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
-    try:
-        return list(pool.map(work, contenders))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def stage_title(stage: Stage) -> str:

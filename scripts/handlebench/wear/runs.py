@@ -7,6 +7,7 @@ from typing import Any
 
 from handlebench.base import answers, paths
 from handlebench.base.errors import BadInput, Finding
+from handlebench.base.processes import side_by_side
 from handlebench.loads.scenario import DEFAULT, Scenario
 from handlebench.plugins.implementations import Implementation
 from handlebench.wear import projection
@@ -120,6 +121,6 @@ def measure(
         "lifetime": "traced" if scenario.trace else scenario.lifetime,
         "uptime": scenario.uptime,
         "generation_limit": generation_limit,
-        "implementations": [runner.implementation(impl) for impl in impls],
-        "widths": [row for name in ORDERS for row in runner.order(name)],
+        "implementations": side_by_side(runner.implementation, impls),
+        "widths": [row for rows in side_by_side(runner.order, ORDERS) for row in rows],
     }

@@ -42,13 +42,18 @@ static void unlock(slot_cache *cache) {
     __atomic_store_n(&cache->locked, 0, __ATOMIC_RELEASE);
 }
 
-static inline slot_cache *lock_own_cache(hnd_generational_atomic *pool) {
-    while (!try_lock(&pool->caches[own_stripe])) {
+static HND_COLD slot_cache *lock_next_cache(hnd_generational_atomic *pool) {
+    do {
         move_to_next_stripe();
         if (own_stripe == 0)
             sched_yield();
-    }
+    } while (!try_lock(&pool->caches[own_stripe]));
     return &pool->caches[own_stripe];
+}
+
+static inline slot_cache *lock_own_cache(hnd_generational_atomic *pool) {
+    slot_cache *cache = &pool->caches[own_stripe];
+    return try_lock(cache) ? cache : lock_next_cache(pool);
 }
 
 /* The count is stored atomically, because steal reads it without the lock. */
@@ -249,6 +254,10 @@ void hnd_generational_atomic_clear(hnd_generational_atomic *pool) {
 }
 
 #include "generational_atomic_saves.inc"
+
+/* Flattened, or the vtable's call would stall on reading back the handle that create stored. */
+__attribute__((flatten)) static inline hnd_status
+hnd_generational_atomic_create_one(void *pool, hnd_handle *out);
 
 HND_DEFINE_GROWING(hnd_generational_atomic)
 HND_DEFINE_SAVES(hnd_generational_atomic)

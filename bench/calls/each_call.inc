@@ -31,7 +31,7 @@ static size_t HND_LOOP(destroy)(const hnd_impl *given, void *pool, const void *h
     hnd_status (*destroy)(void *, hnd_handle) = impl->destroy;
     size_t destroyed = 0;
     for (size_t i = 0; i < n; i++)
-        destroyed += destroy(pool, hnd_array_get(handles, HND_LOOP_WIDTH, i)) == HND_OK;
+        destroyed += destroy(pool, hnd_get_in_halves(handles, HND_LOOP_WIDTH, i)) == HND_OK;
     return destroyed;
 }
 
@@ -83,7 +83,7 @@ static hnd_pass HND_LOOP(replay)(const hnd_impl *given, void *pool, const hnd_ev
         } else if (kind == HND_EVENT_CREATE) {
             status = impl->create(pool, &handles[position]);
         } else {
-            status = impl->destroy(pool, handles[position]);
+            status = impl->destroy(pool, hnd_get_in_halves(handles, sizeof *handles, position));
         }
         if (status != HND_OK)
             break;

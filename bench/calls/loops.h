@@ -58,9 +58,20 @@ const hnd_loops *hnd_single_loops(const hnd_impl *impl);
  * four loops. */
 extern const hnd_loops hnd_batch_loops;
 
+/* hnd_array_get for a handle that may be passed on to a slow path. Without `volatile`, gcc loads a
+   wide one as a vector and takes it apart on the stack, which it does not do to a typed handle. */
+static inline hnd_handle hnd_get_in_halves(const void *array, uint32_t width, size_t index) {
+    if (width < sizeof(hnd_handle))
+        return hnd_array_get(array, width, index);
+    const volatile uint64_t *halves = (const uint64_t *)array + 2 * index;
+    uint64_t low = halves[0], high = halves[1];
+    hnd_handle handle = {low, high};
+    return handle;
+}
+
 /* How many of `total` items, from `done` on, go in the next batch. */
 static inline size_t hnd_next_batch(size_t done, size_t total) {
-    return total - done < HND_BATCH ? total - done : HND_BATCH;
+    return total - done < HND_BATCH ? total - done : (size_t)HND_BATCH;
 }
 
 #endif

@@ -2,11 +2,20 @@
    that the checker cannot see, or declare less:
 
    EXTRA_PERCENT=N  resolve_many does N% of its work twice
+   EXTRA_STEPS=N    resolve has N more instructions, which a call through a pointer hides
+   PAUSE_EVERY=N    every N-th create takes 20 ms
    CRASH_AT=N, HANG_AT=N, FORGET_AT=N  with N objects alive it crashes, hangs, or resolves nothing
+   SHARE_FROM=N     slots from N on are those of other objects
+   REMEMBER_FROM=N  with N objects alive, dead handles resolve
+   ENGINE           create calls engine_hook, which is defined elsewhere
+   LATE_VTABLE      its resolve is chosen at run time
    NO_BATCH, NO_LIST, OWN_MALLOC, SLOT_STRIDE=N, MAX_SLOTS=N */
 #include <handlebench/impl.h>
 
 #include <stdlib.h>
+#include <time.h>
+
+void engine_hook(void);
 
 #ifndef EXTRA_PERCENT
 #define EXTRA_PERCENT 0
@@ -85,6 +94,14 @@ static hnd_status create(void *opaque, hnd_handle *out) {
     self->first_free = self->entries[index].next_free;
     *out = (hnd_handle){(uint64_t)++self->entries[index].generation << 32 | index, 0};
     self->live++;
+#ifdef ENGINE
+    engine_hook();
+#endif
+#ifdef PAUSE_EVERY
+    static unsigned creates;
+    if (++creates % PAUSE_EVERY == 0)
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+#endif
 #ifdef CRASH_AT
     if (self->live == CRASH_AT)
         abort();
@@ -103,8 +120,24 @@ static uint32_t resolve(const void *opaque, hnd_handle handle) {
     if (self->live == FORGET_AT)
         return HND_NO_SLOT;
 #endif
+#if defined(EXTRA_STEPS) && EXTRA_STEPS
+    uint64_t idle = handle.lo;
+#pragma GCC unroll 64
+    for (int step = 0; step < EXTRA_STEPS; step++) {
+        idle += 3;
+        __asm__ volatile("" : "+r"(idle));
+    }
+#endif
     if (index >= self->used)
         return HND_NO_SLOT;
+#ifdef REMEMBER_FROM
+    if (self->live >= REMEMBER_FROM)
+        return index;
+#endif
+#ifdef SHARE_FROM
+    if (self->entries[index].generation == handle.lo >> 32)
+        return index % SHARE_FROM;
+#endif
     return self->entries[index].generation == handle.lo >> 32 ? index * SLOT_STRIDE : HND_NO_SLOT;
 }
 
@@ -184,5 +217,12 @@ const hnd_impl *hnd_plugin(size_t index) {
         .resolve_many = resolve_many,
 #endif
     };
+#ifdef LATE_VTABLE
+    static hnd_impl chosen;
+    if (!chosen.abi)
+        chosen = impl;
+    return index == 0 ? &chosen : NULL;
+#else
     return index == 0 ? &impl : NULL;
+#endif
 }

@@ -192,6 +192,121 @@ static uint32_t truncate_slot(const void *pool, hnd_handle handle) {
     return real->resolve(pool, handle) % 512;
 }
 
+static uint32_t truncate_slot_of_the_living(const void *pool, hnd_handle handle) {
+    uint32_t slot = real->resolve(pool, handle);
+    return slot == HND_NO_SLOT ? slot : slot % (SPIED_SIZE - 1);
+}
+
+static uint32_t share_far_slots(const void *pool, hnd_handle handle) {
+    uint32_t slot = real->resolve(pool, handle);
+    return slot == HND_NO_SLOT ? slot : 4000000000u + slot % (SPIED_SIZE - 1);
+}
+
+static uint32_t (*faulty_resolve)(const void *, hnd_handle);
+
+static void resolve_each(const void *pool, const void *handles, uint32_t *slots, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        slots[i] = faulty_resolve(pool, hnd_array_get(handles, real->handle_bytes, i));
+}
+
+/* Every mode agrees here, so only a check of the answers themselves can tell. */
+static void every_workload_notices_shared_slots_and_the_living_dead(void **state) {
+    (void)state;
+    hnd_impl faulty = *real;
+    faulty.resolve_many = resolve_each;
+    for (size_t w = 0; hnd_workloads[w]; w++) {
+        const hnd_workload *workload = hnd_workloads[w];
+        if (workload->group > HND_GROUP_COLD)
+            continue;
+        faulty.resolve = faulty_resolve = truncate_slot_of_the_living;
+        assert_true(run_alone(&faulty, workload, "wrong") > 0);
+        faulty.resolve = faulty_resolve = share_far_slots;
+        assert_true(run_alone(&faulty, workload, "wrong") > 0);
+        faulty.resolve = faulty_resolve = accept_the_dead;
+        assert_int_equal(run_alone(&faulty, workload, "wrong") > 0, workload != &hnd_create);
+    }
+}
+
+/* Two bytes, of one counter for the whole pool, which starts again after NARROW_IDS objects. */
+enum { NARROW_IDS = 1 << 16, NARROW_MINIMUM = 2 * SPIED_SIZE };
+static uint32_t narrow_slots[NARROW_IDS], narrow_free[NARROW_MINIMUM], narrow_free_count;
+static uint16_t narrow_counter;
+
+static hnd_status open_narrow(const hnd_config *config, void **pool) {
+    *pool = NULL;
+    memset(narrow_slots, 0xff, sizeof narrow_slots);
+    for (narrow_free_count = 0; narrow_free_count < NARROW_MINIMUM; narrow_free_count++)
+        narrow_free[narrow_free_count] = narrow_free_count;
+    return config->capacity == NARROW_MINIMUM ? HND_OK : HND_BAD_CONFIG;
+}
+
+static void close_narrow(void *pool) {
+    (void)pool;
+}
+
+static hnd_status create_narrow(void *pool, hnd_handle *out) {
+    (void)pool;
+    while (narrow_slots[++narrow_counter] != HND_NO_SLOT) {
+    }
+    narrow_slots[narrow_counter] = narrow_free[--narrow_free_count];
+    *out = (hnd_handle){narrow_counter, 0};
+    return HND_OK;
+}
+
+static hnd_status destroy_narrow(void *pool, hnd_handle handle) {
+    (void)pool;
+    narrow_free[narrow_free_count++] = narrow_slots[handle.lo];
+    narrow_slots[handle.lo] = HND_NO_SLOT;
+    return HND_OK;
+}
+
+static uint32_t resolve_narrow(const void *pool, hnd_handle handle) {
+    (void)pool;
+    return narrow_slots[handle.lo];
+}
+
+static void two_bytes_a_minimum_and_one_counter_run_everywhere(void **state) {
+    (void)state;
+    hnd_impl narrow = {.handle_bytes = 2,
+                       .min_capacity = NARROW_MINIMUM,
+                       .create_horizon = NARROW_IDS / 2,
+                       .open = open_narrow,
+                       .close = close_narrow,
+                       .create = create_narrow,
+                       .destroy = destroy_narrow,
+                       .resolve = resolve_narrow};
+    for (size_t w = 0; hnd_workloads[w]; w++) {
+        const hnd_workload *workload = hnd_workloads[w];
+        if (workload->group > HND_GROUP_COLD || workload == &hnd_list_full ||
+            workload == &hnd_list_sparse)
+            continue;
+        assert_int_equal(run_alone(&narrow, workload, "wrong"), 0);
+        /* Only its batch cell. */
+        assert_int_equal(run_alone(&narrow, workload, "skipped"), !workload->unbatched);
+    }
+    narrow.create_horizon = SPIED_SIZE;
+    assert_int_equal(run_alone(&narrow, &hnd_resolve_stale, "skipped"), 2);
+}
+
+static void a_large_pool_is_warmed_once_and_still_gets_equal_work(void **state) {
+    (void)state;
+    hnd_subject subjects[] = {{.impl = hnd_find("bitmap")}, {.impl = hnd_find("packed")}};
+    hnd_round round = begin_round(subjects, 2, 1 << 18, 9);
+    round.slices = 2;
+    hnd_round_add(&round, &hnd_resolve_chain, both_modes);
+    hnd_round_add(&round, &hnd_churn, both_modes);
+    hnd_round_add(&round, &hnd_frame, both_modes);
+    size_t warm = 0;
+    for (size_t i = 0; i < round.schedule_length; i++) {
+        assert_true(hnd_round_run_slice(&round, i).operations > 0);
+        warm += round.stage.still_warm;
+    }
+    /* The second mode of each subject and slice, in the two workloads that have two. */
+    assert_int_equal(warm, 2 * 2 * 2);
+    assert_int_equal(count_notes(&round, "wrong"), 0);
+    hnd_round_end(&round);
+}
+
 static void wrong_answers_get_no_figure(void **state) {
     (void)state;
     hnd_impl faulty = *real;
@@ -242,6 +357,9 @@ int main(void) {
         cmocka_unit_test(sequential_goes_by_creation_order),
         cmocka_unit_test(warming_does_not_go_in_address_order),
         cmocka_unit_test(wrong_answers_get_no_figure),
+        cmocka_unit_test(every_workload_notices_shared_slots_and_the_living_dead),
+        cmocka_unit_test(two_bytes_a_minimum_and_one_counter_run_everywhere),
+        cmocka_unit_test(a_large_pool_is_warmed_once_and_still_gets_equal_work),
         cmocka_unit_test(dead_handles_go_only_where_they_are_promised_to_fail),
         cmocka_unit_test(each_slice_has_every_subject_once_in_a_new_order),
     };

@@ -1,35 +1,31 @@
-"""Measures how far handlebench's own figures can be trusted, and prints Markdown.
+"""Measures how far handlebench's own figures can be trusted, and writes results/measuring/PART.md.
 
-scripts/targets/measure gate [PERCENT]   how often the gate fails code that does 0% or 10% more
-scripts/targets/measure counts           whether simulated counts repeat and match a prediction
-scripts/targets/measure scaling          the harness's time and memory at 1M and 10M objects
-scripts/targets/measure twins RUN...     how the twin and the floor fared in saved runs
-scripts/targets/measure speed RUN        the tuned strategies against the libraries in a saved run
+scripts/targets/measure plain                  inline ratios against those of a plain program
+scripts/targets/measure gate [TRIALS]          how often the gate fails identical and slower code
+scripts/targets/measure twins                  how often identical inline code gets a verdict
+scripts/targets/measure default [CHECKOUT...]  how long the default run takes, here and in others
+scripts/targets/measure counts                 whether simulated counts repeat and match a model
+scripts/targets/measure scaling                the harness's time and memory at 1M and 10M objects
+scripts/targets/measure speed RUN              the strategies against the libraries in a saved run
 """
 
+import inspect
 import itertools
 import math
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
+import measuring_inline
+from measuring_runs import Rows, compare, met
 from scipy import optimize
 
-from handlebench.base import paths
-from handlebench.runs import analysis, gate, intervals, metrics, results
-from handlebench.runs.results import FLOOR, TIME, TWIN, Cache, Key, Results
+from handlebench.base import files, paths, toolchain
+from handlebench.measuring import machine
+from handlebench.runs import analysis, intervals, metrics, results
+from handlebench.runs.results import FLOOR, TIME, Cache, Key, Results
 
-Rows = Iterator[Sequence[str]]
-
-PLAIN_POOL = paths.ROOT / "bench" / "tests" / "plain_pool.c"
-# Less than the gate's own budget, to keep forty trials within half an hour.
-GATE_TRIALS, GATE_BUDGET = 20, 35
 # A generation, and for bitmap a bit in a second table.
 BYTES_READ_A_SLOT = {FLOOR: [4.0], "bitmap": [4.0, 1 / 8]}
 SPEED_SIZES = (1 << 10, 1 << 16, 1 << 20, 1 << 23)
@@ -44,59 +40,6 @@ SPEED_TARGETS = (
     ("ids", "resolve-random", "unordered-map", 1.5),
     ("ids", "churn", "unordered-map", 3),
 )
-
-
-class Outcome(NamedTuple):
-    run: Results
-    exit_code: int
-    seconds: float
-    peak_bytes: int
-
-
-def compare(*options: str) -> Outcome:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "handlebench", "compare", *options, "--out", folder]
-        started = time.monotonic()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        said = child.stderr.read().decode(errors="replace") if child.stderr else ""
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        seconds = time.monotonic() - started
-        if child.returncode not in (0, 1) or "FAILED" in said:
-            sys.exit(said)
-        return Outcome(results.load(Path(folder)), child.returncode, seconds, usage.ru_maxrss << 10)
-
-
-def met(condition: bool) -> str:
-    return "met" if condition else "MISSED"
-
-
-def gate_trials(*extra_percents: str) -> Rows:
-    yield "new code", "failed", "could not tell", "busy", "longest", "slowed cell", "target"
-    count = GATE_TRIALS
-    for extra in map(int, extra_percents or ("0", "10")):
-        title = f"`resolve_many` does {extra}% more" if extra else "identical"
-        options = [
-            *("--impl", f"old={PLAIN_POOL}", "--impl", f"new={PLAIN_POOL}"),
-            *("--cflags", f"new=-DEXTRA_PERCENT={extra}", "--size", "1K", "--size", "200000"),
-            *("--baseline", "old", "--fail-if-slower", "5", "--budget", str(GATE_BUDGET)),
-        ]
-        outcomes = [compare(*options) for _ in range(count)]
-        failed = sum(each.exit_code == 1 for each in outcomes)
-        judgements = [gate.judge(each.run) for each in outcomes]
-        unsure = sum(bool(j and j.undecided and not j.slower) for j in judgements)
-        busy = sum(any("busy" in warning for warning in each.run.warnings) for each in outcomes)
-        cell = Key("new", "resolve-random", "batch", 1 << 10, TIME)
-        ratios = [r.value for each in outcomes if (r := analysis.ratio(each.run, cell, "old"))]
-        longest = max(each.seconds for each in outcomes)
-        enough = failed >= 0.9 * count if extra else failed <= 0.05 * count
-        yield (
-            title,
-            *(f"{part} of {count}" for part in (failed, unsure, busy)),
-            f"{longest:.0f} s",
-            f"{statistics.median(ratios):.3f}×",
-            met(enough and longest <= 120),
-        )
 
 
 def predicted_misses(run: Results, key: Key, cache: Cache) -> float:
@@ -114,6 +57,10 @@ def predicted_misses(run: Results, key: Key, cache: Cache) -> float:
 
 
 def counts() -> Rows:
+    """Simulated counts
+
+    Whether two runs with one seed agree, and whether the misses of one `resolve-random` in batch
+    mode are within 15% of an LRU model of the tables that it reads (Che's approximation)."""
     options = ["--impl", "bitmap", "--baseline", "bitmap", "--workload", "resolve-random"]
     options += ["--rounds", "2", "--seed", "1"]
     sizes = [word for size in ("1K", "16K", "256K") for word in ("--size", size)]
@@ -138,6 +85,10 @@ def counts() -> Rows:
 
 
 def scaling() -> Rows:
+    """The harness's own scaling
+
+    Two rounds of `bitmap` on every default workload. Ten times the objects may take ten times the
+    time and memory."""
     yield "objects", "time", "peak memory", "target"
     options = ["--impl", "bitmap", "--rounds", "2", "--time-only", "--size"]
     small, large = (compare(*options, str(size)) for size in (10**6, 10**7))
@@ -146,30 +97,10 @@ def scaling() -> Rows:
         yield title, f"{each.seconds:.1f} s", f"{each.peak_bytes >> 20:,} MiB", verdict
 
 
-def twins(*folders: str) -> Rows:
-    everywhere, in_l2, floors = [], [], []
-    for run in map(results.load, map(Path, folders)):
-        l1, l2 = (cache.bytes for cache in run.machine.caches[:2])
-        for figure in analysis.figures(run):
-            key = figure.key
-            if key.impl == TWIN and key.metric == TIME:
-                everywhere.append(figure.verdict)
-                in_l2 += [figure.verdict] if 16 * key.size <= l2 else []
-            warm = key.workload in ("resolve-random", "churn", "create", "destroy")
-            if key[::2] == (FLOOR, "batch", TIME) and warm and 16 * key.size <= l1:
-                floors.append(figure.value.value)
-    wrong = sum(verdict in ("faster", "slower") for verdict in everywhere)
-    unclear = in_l2.count("unclear")
-    yield "figure", "measured", "limit", "target"
-    enough = len(everywhere) >= 200 and wrong <= 0.05 * len(everywhere)
-    yield "twin called faster or slower", f"{wrong} of {len(everywhere)} cells", "5%", met(enough)
-    few = unclear <= 0.25 * len(in_l2)
-    yield "twin unclear, in L2", f"{unclear} of {len(in_l2)} cells", "25%", met(few)
-    worst = max(floors)
-    yield "`floor`, batch, in L1: dearest call", f"{worst:.2f} ns", "1 ns", met(worst <= 1)
-
-
 def speed(folder: str) -> Rows:
+    """The strategies against real libraries
+
+    Times as fast, in batch mode, in one saved run, with the geometric mean over the sizes."""
     run = results.load(Path(folder))
     yield "", "workload", "against", *map(metrics.size_text, SPEED_SIZES), "mean", "goal", "target"
     for name, workload, peer, goal in SPEED_TARGETS:
@@ -191,21 +122,36 @@ def speed(folder: str) -> Rows:
 
 def main(argv: list[str]) -> int:
     parts: dict[str, Callable[..., Rows]] = {
-        "gate": gate_trials,
+        "plain": measuring_inline.plain,
+        "gate": measuring_inline.gate_trials,
+        "twins": measuring_inline.twins,
+        "default": measuring_inline.default_run,
         "counts": counts,
         "scaling": scaling,
-        "twins": twins,
         "speed": speed,
     }
     if not argv or argv[0] not in parts:
         print(__doc__, file=sys.stderr)
         return 2
+    part, here = parts[argv[0]], machine.describe()
+    title, _, method = (inspect.getdoc(part) or "").partition("\n")
+    compiler = toolchain.recorded()["c"]
+    setting = f"{here.cpu}, {here.cores} cores, {compiler['id']} {compiler['version']}"
+    lines = [
+        f"# {title}",
+        method,
+        "",
+        f"From `scripts/targets/measure {argv[0]}` on {setting}.",
+        "",
+    ]
     missed = False
-    for index, row in enumerate(parts[argv[0]](*argv[1:])):
-        print(f"| {' | '.join(row)} |", flush=True)
-        if index == 0:
-            print("|---" * len(row) + "|")
+    for index, row in enumerate(part(*argv[1:])):
+        lines += [f"| {' | '.join(row)} |", *(["|---" * len(row) + "|"] if index == 0 else [])]
+        print(" | ".join(row), flush=True)
         missed |= row[-1] == met(False)
+    folder = paths.default_output() / "measuring"
+    folder.mkdir(parents=True, exist_ok=True)
+    files.write_atomically(folder / f"{argv[0]}.md", "\n".join(lines) + "\n")
     return int(missed)
 
 

@@ -45,7 +45,7 @@ def test_every_cell_has_a_figure_or_a_reason(everything):
     assert run.complete and not run.failures and "round 2 of 2" in done.stderr
     for name in ("bitmap", "generational", "twin", "floor", "limited"):
         for workload in metrics.WORKLOADS:
-            for mode in metrics.modes_of(workload, ["single", "batch"]):
+            for mode in metrics.modes_of(workload, metrics.MODES):
                 key = Key(name, workload, mode, 1024, TIME)
                 assert (key in run.rounds) != (key in run.skipped)
                 assert key in run.rounds or name in ("floor", "limited")

@@ -69,9 +69,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=options.seed, metavar="N", help="seed of the operations (default: random)")
     add("--huge-pages", action="store_true", help="have malloc ask for huge pages, for every pool")
 
-    add = functools.partial(parser.add_argument_group("output").add_argument, type=Path)
-    add("--out", metavar="DIR", help="a new or empty folder for the run (default: a dated one)")
-    add("--resume", metavar="DIR", help="finish an interrupted run; takes no other option")
+    folder = functools.partial(parser.add_argument_group("output").add_argument, type=Path)
+    folder("--out", metavar="DIR", help="a new or empty folder for the run (default: a dated one)")
+    folder("--resume", metavar="DIR", help="finish an interrupted run; takes no other option")
 
 
 def _is_gated(arguments: argparse.Namespace) -> bool:

@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handlebench.base import catalog, paths, processes
+from handlebench.base import paths, processes
 from handlebench.base.errors import BadInput, MissingTool
 from handlebench.measuring import google_benchmark, machine, threads
 from handlebench.measuring.google_benchmark import Cell, Slice
 from handlebench.measuring.session import Session, stage_title
 from handlebench.runs import metrics
 from handlebench.runs.results import TWIN, Contender, Key, Stage
-
-_AGEING_TURNS, _SHORTEST_AGEING = 2, 1 << 20
 
 
 class Died(Exception):
@@ -47,20 +45,6 @@ class Output:
     """Each is a cell, and a name with its value: skipped, wrong, verified or a metric."""
 
 
-def _frame(session: Session, stage: Stage) -> dict[str, int | str]:
-    """A scenario's age may be years of spawns. The order of a pool's slots settles far sooner."""
-    frame = dict(session.plan.frame)
-    if "age" in frame and "frame" in stage.workloads:
-        capacity = int(frame.setdefault("capacity", stage.size))
-        settled = min(max(_AGEING_TURNS * capacity, _SHORTEST_AGEING), catalog.limit("max_age"))
-        if int(frame["age"]) > settled:
-            frame["age"] = settled
-            session.note(f"Frames were timed after the first {settled:,} spawns of the scenario.")
-    elif "age" in frame:
-        del frame["age"]
-    return frame
-
-
 def _arguments(session: Session, job: Job) -> list[str]:
     options = [("impl", session.spec(each)) for each in job.contenders]
     if job.stage.trace:
@@ -70,7 +54,7 @@ def _arguments(session: Session, job: Job) -> list[str]:
     wanted = list(job.modes or session.plan.modes)
     modes = {mode for w in job.stage.workloads for mode in metrics.modes_of(w, wanted)}
     options += [("mode", mode) for mode in sorted(modes)]
-    options += [(name, str(value)) for name, value in _frame(session, job.stage).items()]
+    options += [(name, str(value)) for name, value in session.plan.frame.items()]
     words = [word for name, value in options for word in (f"--{name}", value)]
     fast = machine.fast_cpus()
     cpus = fast if job.stage.threads <= len(fast) else session.allowed_cpus
@@ -90,7 +74,13 @@ def run(
 ) -> Output:
     """`scratch` is an empty folder. `before` is a tool to run under; `after` are more options."""
     own = ["--out", str(scratch), "--seed", str(job.seed), *_arguments(session, job), *after]
-    command = [*before, paths.program("hnd-bench"), "--answer", scratch / "notes.json", *own]
+    command: processes.Command = [
+        *before,
+        paths.program("hnd-bench"),
+        "--answer",
+        scratch / "notes.json",
+        *own,
+    ]
     done = processes.capture(command, env=session.environment())
     if (cause := scratch / "notes.json.cause").exists():
         failure = MissingTool if done.returncode == MissingTool.exit_code else BadInput

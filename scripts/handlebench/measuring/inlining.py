@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from handlebench.base import answers, catalog, files, paths, terminal
-from handlebench.base.errors import Failure, MissingTool
+from handlebench.base.errors import Failure
 from handlebench.measuring.session import Session
 from handlebench.plugins import compiler, implementations, store
 from handlebench.plugins.implementations import Implementation
@@ -52,12 +52,12 @@ def with_loops(implementation: Implementation) -> tuple[Implementation, str]:
     recipe = implementation.recipe
     if not recipe or implementation.prebuilt:
         return implementation, ""
-    siblings = implementations.describe([implementation.file])
-    names = [each.declaration.declared_name for each in siblings]
-    index = names.index(implementation.declaration.declared_name)
     try:
+        siblings = implementations.describe([f"sibling={implementation.file}"])
+        names = [each.declaration.declared_name for each in siblings]
+        index = names.index(implementation.declaration.declared_name)
         content = compiler.build(_recipe_with_loops(recipe, index), "timed", quiet=True)
-    except MissingTool as failure:
+    except Failure as failure:
         lines = str(failure).splitlines()
         cause = next((line for line in lines if "error" in line), lines[-1]).strip()
         return implementation, f"its source does not build in one unit with the loops ({cause})"
@@ -67,7 +67,7 @@ def with_loops(implementation: Implementation) -> tuple[Implementation, str]:
 
 def _inlined_calls(session: Session, contender: Contender) -> list[str]:
     """Notes the reason in the contender if it has no inlined loops at all."""
-    command = [paths.program("hnd-measure"), "inlining", "--size", "1", "--impl"]
+    command = [str(paths.program("hnd-measure")), "inlining", "--size", "1", "--impl"]
     try:
         answer = answers.answer_of([*command, session.spec(contender)], env=session.environment())
     except Failure as failure:

@@ -29,7 +29,7 @@ def _command(session: Session, contender: Contender, passes: int) -> list[str]:
 def _save_steps(session: Session, stage: Stage) -> None:
     """Parsing the trace in every process would take longer than many replays."""
     floor = session.spec(session.results.contender(FLOOR))
-    files = ["--trace", session.folder / stage.trace, "--save-steps", session.folder / _STEPS]
+    files = [f"--trace={session.folder / stage.trace}", f"--save-steps={session.folder / _STEPS}"]
     answers.answer_of([paths.program("hnd-replay"), "--impl", floor, "--passes", "0", *files])
 
 

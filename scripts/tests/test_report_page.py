@@ -7,7 +7,9 @@ from browser import PROGRAM, Browser
 from invented_runs import HOSTILE, invent
 
 from handlebench import report
-from handlebench.runs import analysis
+from handlebench.base import paths
+from handlebench.report.content.run import Run
+from handlebench.runs import analysis, results
 from handlebench.runs.results import TIME, Key
 
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="Chromium is not installed")
@@ -281,6 +283,21 @@ def test_headings_stay_in_view_and_off_the_names(request, screen):
     for y in (head["top"] + 5, head["bottom"] - 5):
         corner = f"document.elementFromPoint({name['right'] - 5}, {y})"
         assert page.value(f"{corner}.matches('thead th:first-child')")
+
+
+def test_findings_lead_with_the_recommendation_and_date_each_figure_of_memory(browser, tmp_path):
+    run = results.load(paths.ROOT / "scripts/tests/released/files/advice")
+    advice = Run(run).advice
+    report.save(report.draw([run], with_plots=False), tmp_path)
+    browser.open(tmp_path / "report.html")
+    said = browser.each("#part1 li, #part3 li")
+    assert browser.each("#part3 h2") == ["Findings"] and advice["ruled_out"]
+    assert advice["recommended"] in said[0]
+    assert browser.each("#part3 li")[0].startswith(f"{advice['recommended']} is the recommended")
+    assert not set(advice["ruled_out"]) & set(re.findall(r"[\w-]+", " ".join(said)))
+    memory = [each for each in said if re.search(r"\d B\b", each)]
+    assert memory and all(re.search("freshly grown|replaced 10 times", each) for each in memory)
+    assert not re.search("no matter|at worst|up to 0", " ".join(browser.each("th, td")))
 
 
 def test_the_side_bar_links_every_workload(laptop):

@@ -151,6 +151,13 @@ def test_a_failure_is_never_called_agreement():
     assert "agreed" not in last_screen(run) and "not checked yet" in summary(run)
 
 
+def test_a_cell_that_only_its_rivals_can_run_is_something_given_up():
+    run = invent(**ONE_CELL)
+    run.skipped = {key: "too many objects" for key in run.rounds if key.impl == "ids"}
+    run.rounds = {key: values for key, values in run.rounds.items() if key.impl != "ids"}
+    assert re.search("- ids: .*cannot run churn at 1K", last_screen(run))
+
+
 def test_rare_pauses_reach_the_answer_and_a_table():
     run = invent(noise=0.001)
     assert "Rare pauses" not in summary(run)

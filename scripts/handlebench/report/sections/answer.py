@@ -85,7 +85,7 @@ def _fastest(run: Run, subject: str, found: list[Standing]) -> Iterator[str]:
             if case.is_trace:
                 place = "on " + case.workload.removeprefix(metrics.TRACE_PREFIX)
             elif case.is_threaded:
-                place = f"on {case.workload} at {metrics.size_text(case.size)}"
+                place = f"on {case.workload}"
             else:
                 place = "at " + metrics.size_text(case.size)
             places[_winners(run, standing)].append(place)
@@ -104,6 +104,7 @@ def _quoted(run: Run) -> dict[str, list[Standing]]:
     for workload in dict.fromkeys(case.workload for case in run.cases):
         for each in [] if workload in run.workloads() else standings.leading(run, workload):
             threads = f"with {wording.counted(each.case.threads, 'thread')}"
+            threads += f" at {metrics.size_text(each.case.size)}"
             quoted["on traces" if each.case.is_trace else threads].append(each)
     return quoted
 
@@ -167,6 +168,10 @@ def _losses(run: Run, impl: str, quoted: list[Standing]) -> list[str]:
     """The gravest first."""
     declared = run.results.contender(impl).declaration
     losses = list(_grave_losses(declared))
+    if skipped := [each.case for each in quoted if each.case.key(impl) in run.results.skipped]:
+        case = skipped[0]
+        size = wording.counted(case.threads, "thread") if case.is_threaded else ""
+        losses.append(f"cannot run {case.workload} at {size or metrics.size_text(case.size)}")
     if behind := [standing for standing in quoted if impl in standing.behind]:
         worst = max(behind, key=lambda standing: standing.behind[impl].value)
         times, size = wording.times(worst.behind[impl].value), metrics.size_text(worst.case.size)
@@ -198,10 +203,9 @@ def _height(blocks: list[Block]) -> int:
 
 
 def _trade_offs(run: Run, quoted: list[Standing]) -> Iterator[list[Block]]:
-    """What each gives up, in ever shorter forms. The recommended and the leaders stay longest."""
+    """What each gives up, in ever shorter forms. The leaders stay longest."""
     led = [standing.leader.key.impl for standing in quoted if not standing.close]
-    first = run.advice and run.advice["recommended"]
-    impls = sorted(standings.ranked(run), key=lambda impl: (impl != first, -led.count(impl)))
+    impls = sorted(standings.ranked(run), key=lambda impl: -led.count(impl))
     losses = {impl: _losses(run, impl, quoted) for impl in impls}
     forms = [
         ("What each gives up", len(impls), None),
@@ -218,7 +222,7 @@ def _trade_offs(run: Run, quoted: list[Standing]) -> Iterator[list[Block]]:
 def section(run: Run, above: list[Block], the_rest: str) -> Section:
     """`above` shares the screen, and is part of the section."""
     quoted = _quoted(run)
-    recommended = run.advice["recommendation"][0] if run.advice else None
+    recommended = " ".join(run.advice["recommendation"][:2]) if run.advice else None
     said = [
         recommended,
         _agreement(run),
@@ -231,8 +235,9 @@ def section(run: Run, above: list[Block], the_rest: str) -> Section:
         "Only the designs that meet the needs are ranked." if standings.ruled_out(run) else None,
     ]
     head, tail = [*above, Items("", list(filter(None, said)))], [Text(the_rest, "note")]
+    if run.results.plan.gated or run.advice:
+        # The gate's lines, or the recommendation, say what matters there.
+        return Section(TITLE, [*head, *tail])
     forms = _trade_offs(run, [standing for found in quoted.values() for standing in found])
     fitting = (form for form in forms if _height([*head, *form, *tail]) <= SCREEN_LINES)
-    if run.results.plan.gated:
-        return Section(TITLE, [*head, *tail])
     return Section(TITLE, [*head, *next(fitting, []), *tail])

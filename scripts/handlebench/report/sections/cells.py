@@ -8,7 +8,7 @@ from handlebench.report.content.blocks import Cell, Row
 from handlebench.report.content.run import Case, Run
 from handlebench.runs import metrics
 from handlebench.runs.analysis import Figure
-from handlebench.runs.results import CONTROLS, FLOOR, TIME
+from handlebench.runs.results import CONTROLS, FLOOR, MEAN, TIME
 
 Column = tuple[Case, str]
 """A case and a metric."""
@@ -46,8 +46,8 @@ def at(run: Run, impl: str, case: Case, metric: str = TIME) -> Cell:
     key = case.key(impl, metric)
     if figure := run.figure(key):
         return of_figure(run, figure)
-    if key in run.results.skipped:
-        return Cell("skipped", tone="quiet", hint=run.results.skipped[key])
+    if reason := run.results.skipped.get(case.key(impl) if metric == MEAN else key):
+        return Cell("skipped", tone="quiet", hint=reason)
     if reason := run.results.not_inlined.get(key._replace(metric=TIME)):
         return Cell("not inlined", tone="quiet", hint=reason)
     return NOTHING

@@ -56,7 +56,7 @@ void hnd_generational_release(hnd_generational *pool) {
     hnd_free_array(&pool->allocator, pool->generations, pool->capacity, sizeof *pool->generations);
 }
 
-static hnd_status grow(hnd_generational *pool) {
+hnd_status hnd_generational_grow(hnd_generational *pool) {
     if (pool->capacity == HND_GENERATIONAL_MAX_SLOTS)
         return HND_FULL;
     return reserve(pool, hnd_next_capacity(pool->capacity - 1, MAX_OBJECTS) + 1);
@@ -71,7 +71,7 @@ static bool is_live(const hnd_generational *pool, uint32_t slot) {
 hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out) {
     if (pool->loading)
         finish_loading(pool);
-    hnd_status status = pool->first_free || pool->used < pool->capacity ? HND_OK : grow(pool);
+    hnd_status status = pool->first_free || pool->used < pool->capacity ? HND_OK : hnd_generational_grow(pool);
     if (status != HND_OK)
         return status;
     uint32_t slot = (uint32_t)pool->first_free;

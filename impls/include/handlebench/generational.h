@@ -44,6 +44,7 @@ void hnd_generational_release(hnd_generational *pool);
 size_t hnd_generational_list(const hnd_generational *pool, hnd_generational_handle *handles,
                              size_t room);
 void hnd_generational_clear(hnd_generational *pool);
+HND_COLD hnd_status hnd_generational_grow(hnd_generational *pool);
 
 /* See <handlebench/snapshot.h>. */
 hnd_status hnd_generational_snapshot(const hnd_generational *pool, const hnd_allocator *allocator,

@@ -49,15 +49,23 @@ bool hnd_check_created(hnd_run *run, hnd_pool *pool, uint32_t number, hnd_status
                        hnd_handle handle) {
     hnd_model *model = &pool->model;
     hnd_outcome outcome = {status, handle, run->heap.starved, run->open_count - 1};
-    if (!hnd_uphold(run, hnd_judge_create(model, &outcome, &run->ruling)) || status != HND_OK ||
+    if (!hnd_uphold(run, hnd_judge_create(model, &outcome, &run->ruling)) ||
         run->monitor->finding.found)
         return false;
+    if (status != HND_OK) {
+        if (run->transcript)
+            hnd_transcribe(run->transcript, run->monitor, number,
+                           (hnd_issue){status, HND_NO_SLOT, {0, 0}});
+        return false;
+    }
     uint32_t earlier = hnd_model_holder(model, handle);
     hnd_begin_call(run, pool, HND_STEP_RESOLVE, &(hnd_ref){.object = number}, 0);
     uint32_t slot = run->impl->resolve(pool->state, handle);
     hnd_end_call(run, (hnd_answer){HND_ANSWER_SLOT, number, slot}, true);
     if (!hnd_uphold(run, hnd_judge_new_slot(model, number, handle, slot, &run->ruling)))
         return false;
+    if (run->transcript)
+        hnd_transcribe(run->transcript, run->monitor, number, (hnd_issue){HND_OK, slot, handle});
     if (earlier != HND_NOBODY)
         hnd_check_alias(run, pool, earlier, hnd_model_object(model, earlier));
     run->answer = (hnd_answer){HND_ANSWER_SLOT, number, slot};

@@ -135,6 +135,8 @@ UNSANITIZED static hnd_status run_fast(churner *churn, uint64_t cycles, const hn
         if (status != HND_OK)
             hnd_fail(run->monitor, HND_RULE_LIVE, hnd_say("HND_OK: the object is alive"),
                      hnd_say_answer(hnd_status_answer(status)));
+        if (run->transcript)
+            hnd_digest_issue(run->transcript, handle, slot->slot);
         previous->handle = handle;
         previous->generation = ++slot->generation;
         previous->slot_index = (uint32_t)(slot - model->slots);

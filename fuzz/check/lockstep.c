@@ -3,10 +3,17 @@
 #include "check/batches.h"
 #include "check/calls.h"
 #include "check/churn.h"
+#include "check/common_ground.h"
 #include "check/pools.h"
 #include "check/sweeps.h"
 
 #include <stdlib.h>
+
+static const hnd_impl *original;
+
+void hnd_demand_identical(const hnd_impl *first) {
+    original = first;
+}
 
 static hnd_handler *handler_for(const hnd_impl *impl, hnd_step_kind kind) {
     switch (kind) {
@@ -20,10 +27,9 @@ static hnd_handler *handler_for(const hnd_impl *impl, hnd_step_kind kind) {
     return NULL;
 }
 
-void hnd_start_run(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor) {
+static void start(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor) {
     hnd_count_mallocs();
     monitor->finding.found = false;
-    monitor->tally.programs++;
     monitor->now.step = 0;
     *run = (hnd_run){.impl = impl,
                      .monitor = monitor,
@@ -31,7 +37,7 @@ void hnd_start_run(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor) {
                      .ruling.tally = &monitor->tally};
 }
 
-bool hnd_run_step(hnd_run *run, const hnd_step *step) {
+static bool take_step(hnd_run *run, const hnd_step *step) {
     hnd_monitor *monitor = run->monitor;
     hnd_handler *handler = handler_for(run->impl, step->kind);
     bool needs_pool = hnd_step_has(step, HND_HAS_POOL) && step->kind != HND_STEP_OPEN;
@@ -40,7 +46,9 @@ bool hnd_run_step(hnd_run *run, const hnd_step *step) {
     run->answer = (hnd_answer){.form = HND_NOT_ASKED};
     if (handler && (pool || !needs_pool) && !hnd_stopped(run))
         handler(run, pool, step);
-    if (monitor->logging && monitor->now.step < HND_LOGGED_STEPS)
+    if (run->transcript && !hnd_stopped(run))
+        hnd_transcribe_step(run->transcript, monitor);
+    if (monitor->logging && !run->transcript && monitor->now.step < HND_LOGGED_STEPS)
         monitor->step_answers[monitor->now.step] = run->answer;
     for (uint32_t end = run->named + hnd_step_objects(step); run->named < end; run->named++) {
         run->makers = hnd_make_room(run->makers, run->named, &run->maker_room, 1);
@@ -50,13 +58,12 @@ bool hnd_run_step(hnd_run *run, const hnd_step *step) {
     return !hnd_stopped(run);
 }
 
-bool hnd_finish_run(hnd_run *run) {
+static bool finish(hnd_run *run) {
     hnd_tally *tally = &run->monitor->tally;
     run->monitor->now.round = 0;
     for (size_t letter = 0; letter < HND_MAX_POOLS; letter++)
         if (run->pools[letter])
             hnd_step_close(run, run->pools[letter], NULL);
-    tally->cut_short += run->monitor->cut_program == tally->programs;
     tally->reached[HND_RULE_NO_CRASH] = tally->reached[HND_RULE_NO_HANG] = true;
     for (hnd_pool **pool = run->opened + 1; pool <= run->opened + run->openings; pool++) {
         if (*pool) {
@@ -70,15 +77,67 @@ bool hnd_finish_run(hnd_run *run) {
     return !run->monitor->finding.found;
 }
 
-bool hnd_run_program(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor) {
+static bool run_whole(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor,
+                      hnd_transcript *transcript) {
     hnd_run run;
-    hnd_start_run(&run, impl, monitor);
+    start(&run, impl, monitor);
+    run.transcript = transcript;
     for (size_t index = 0, next = 0; index < program->count && !hnd_stopped(&run); index = next) {
         next = hnd_program_next(program, index);
         run.items_end = program->steps + next;
         monitor->now.step = (uint32_t)index;
-        hnd_run_step(&run, &program->steps[index]);
+        take_step(&run, &program->steps[index]);
     }
     monitor->now.step = (uint32_t)program->count;
-    return hnd_finish_run(&run);
+    return finish(&run);
+}
+
+/* The two take turns, since they may be one singleton. These runs add nothing to the tally but the
+   comparison. */
+static bool matches_original(const hnd_program *program, const hnd_impl *impl,
+                             hnd_monitor *monitor) {
+    hnd_impl first = hnd_common_ground(original, impl), second = hnd_common_ground(impl, original);
+    hnd_program shared = hnd_common_program(program, &first, &second);
+    hnd_transcript transcript = {0};
+    hnd_tally before = monitor->tally;
+    /* A fault of the first is for its own check to report. */
+    if (!run_whole(&shared, &first, monitor, &transcript))
+        monitor->finding.found = false;
+    transcript.author = original->name;
+    bool same = run_whole(&shared, &second, monitor, &transcript);
+    before.reached[HND_RULE_IDENTICAL] = monitor->tally.reached[HND_RULE_IDENTICAL];
+    monitor->tally = before;
+    free(transcript.issues);
+    hnd_program_free(&shared);
+    return same;
+}
+
+static bool conclude(bool passed, const hnd_program *program, const hnd_impl *impl,
+                     hnd_monitor *monitor) {
+    if (passed && original && original != impl)
+        passed = matches_original(program, impl, monitor);
+    monitor->tally.cut_short += monitor->cut_program == monitor->tally.programs;
+    return passed;
+}
+
+bool hnd_run_program(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor) {
+    monitor->tally.programs++;
+    return conclude(run_whole(program, impl, monitor, NULL), program, impl, monitor);
+}
+
+void hnd_start_run(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor) {
+    monitor->tally.programs++;
+    start(run, impl, monitor);
+}
+
+bool hnd_run_step(hnd_run *run, const hnd_step *step) {
+    if (original)
+        hnd_program_add(&run->history, *step);
+    return take_step(run, step);
+}
+
+bool hnd_finish_run(hnd_run *run) {
+    bool passed = conclude(finish(run), &run->history, run->impl, run->monitor);
+    hnd_program_free(&run->history);
+    return passed;
 }

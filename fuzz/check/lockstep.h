@@ -20,4 +20,8 @@ bool hnd_run_step(hnd_run *run, const hnd_step *step);
 /* Audits and closes what is open. False at a finding. */
 bool hnd_finish_run(hnd_run *run);
 
+/* From now on, a program that passes on another implementation must also give there the bits and
+   slots that it gives on `first`, which must outlive the runs. NULL ends the demand. */
+void hnd_demand_identical(const hnd_impl *first);
+
 #endif

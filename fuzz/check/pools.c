@@ -41,6 +41,9 @@ void hnd_step_open(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     hnd_outcome outcome = {
         .status = status, .starved = run->heap.starved, .other_pools = run->open_count};
     hnd_uphold(run, hnd_judge_open(&pool->model, &outcome, &run->ruling));
+    if (run->transcript)
+        hnd_transcribe(run->transcript, run->monitor, HND_NOBODY,
+                       (hnd_issue){status, HND_NO_SLOT, {0, 0}});
     if (status == HND_OK) {
         run->pools[step->pool] = pool;
         run->open_count++;

@@ -4,6 +4,7 @@
 
 #include "check/heap.h"
 #include "check/sanitizer.h"
+#include "check/transcript.h"
 
 /* What a handle holds before create writes it. */
 #define HND_UNWRITTEN_HANDLE ((hnd_handle){0xeeeeeeeeeeeeeeeeu, 0xeeeeeeeeeeeeeeeeu})
@@ -34,6 +35,10 @@ typedef struct {
     const hnd_step *items_end;
     hnd_answer answer;
     hnd_ruling ruling;
+    /* Set only in the two runs that compare implementations. */
+    hnd_transcript *transcript;
+    /* The steps so far, if they will be needed for that. */
+    hnd_program history;
 } hnd_run;
 
 /* A step's handler. `pool` is NULL for a step that has none, and for open. */

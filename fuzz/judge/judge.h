@@ -5,22 +5,7 @@
 #define HND_JUDGE_JUDGE_H
 
 #include "judge/model.h"
-
-/* How far the runs so far have put an implementation to the test. */
-typedef struct {
-    volatile uint64_t operations, programs;
-    uint64_t cut_short;
-    bool reached[HND_RULES];
-    /* The most reuses of its slot after which a dead handle was still refused. */
-    uint64_t held_reuses;
-    /* The fewest after which a dead handle's bits were issued again. */
-    bool aliased;
-    uint64_t first_alias;
-    uint64_t most_live;
-    uint64_t failures_injected;
-    /* HND_NO_MEMORY from a pool whose memory the checker does not see. */
-    uint64_t unexplained_refusals;
-} hnd_tally;
+#include "judge/tally.h"
 
 typedef struct {
     /* Set by the caller. The judge notes here which rules a result has tested. */

@@ -7,7 +7,9 @@
 #include <string.h>
 
 static size_t home_of(const hnd_map *map, hnd_handle key) {
-    return (size_t)hnd_mix(key.lo + key.hi * 0x9e3779b97f4a7c15u) & (map->room - 1);
+    /* Eight consecutive keys stay together, which saves most cache misses in a large fill. */
+    return (size_t)(hnd_mix(key.lo / 8 + key.hi * 0x9e3779b97f4a7c15u) * 8 + key.lo % 8) &
+           (map->room - 1);
 }
 
 static hnd_map_entry *find(const hnd_map *map, hnd_handle key) {

@@ -73,7 +73,9 @@ static hnd_slot *slot_record(hnd_model *model, uint32_t slot) {
     hnd_slot *known = hnd_model_slot(model, slot);
     if (known)
         return known;
-    if (slot != model->slot_count)
+    if (model->slot_count == 0)
+        model->first_slot = slot;
+    if (slot - model->first_slot != model->slot_count)
         hnd_map_put(&model->slot_indexes, (hnd_handle){slot, 0}, model->slot_count + 1);
     model->slots =
         hnd_make_room(model->slots, model->slot_count, &model->slot_room, sizeof *model->slots);

@@ -51,8 +51,8 @@ typedef struct {
     hnd_object churned;
     /* In order of first use. */
     hnd_slot *slots;
-    uint32_t slot_count, slot_room;
-    /* From a slot to its index + 1, for the slots that differ from their index. */
+    uint32_t first_slot, slot_count, slot_room;
+    /* From a slot to its index + 1, for the slots that are not first_slot + their index. */
     hnd_map slot_indexes;
     /* From a handle's bits to the number + 1 of the last object that had them. */
     hnd_map holders;
@@ -76,8 +76,9 @@ static inline const hnd_object *hnd_model_object(const hnd_model *model, uint32_
 
 /* NULL for a slot that was never issued. */
 static inline hnd_slot *hnd_model_slot(const hnd_model *model, uint32_t slot) {
-    if (slot < model->slot_count && model->slots[slot].slot == slot)
-        return &model->slots[slot];
+    uint32_t usual = slot - model->first_slot;
+    if (usual < model->slot_count && model->slots[usual].slot == slot)
+        return &model->slots[usual];
     uint32_t index = hnd_map_get(&model->slot_indexes, (hnd_handle){slot, 0});
     return index ? &model->slots[index - 1] : NULL;
 }

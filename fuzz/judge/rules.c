@@ -19,6 +19,10 @@ const char *hnd_rule_meaning(hnd_rule rule) {
     return rules[rule].meaning;
 }
 
+uint32_t hnd_rule_promise(hnd_rule rule) {
+    return rules[rule].promise;
+}
+
 bool hnd_rule_is_promised(hnd_rule rule, const hnd_impl *impl) {
     const bool promised[] = {
 #define RULE(constant, name, applies, meaning) applies,

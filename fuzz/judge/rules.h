@@ -15,6 +15,8 @@ typedef enum {
 
 const char *hnd_rule_name(hnd_rule rule);
 const char *hnd_rule_meaning(hnd_rule rule);
+/* Its promise bit, or 0. */
+uint32_t hnd_rule_promise(hnd_rule rule);
 bool hnd_rule_is_promised(hnd_rule rule, const hnd_impl *impl);
 
 static inline bool hnd_promises(const hnd_impl *impl, uint32_t promise) {

@@ -4,6 +4,8 @@
 #include "check/calls.h"
 #include "check/sweeps.h"
 
+#include <string.h>
+
 /* The dead objects that are kept to ask about. The first two catch a counter that wraps to its
    start. The checkpoint moves on at each power of two, which catches any other cycle (Brent's
    method). */
@@ -13,8 +15,9 @@ enum {
     FULLY_JUDGED_CYCLES = 1024,
     LONGEST_FAST_RUN = 4096,
     PROBED_RETIREMENTS = 2,
+    FILTER_WORDS = 64,
     /* A pool that never reuses a slot would grow the model without end. */
-    MOST_NEW_SLOTS = 1 << 21
+    MOST_NEW_SLOTS = (1 << 22) + 4096
 };
 
 typedef struct {
@@ -23,6 +26,8 @@ typedef struct {
     unsigned manner, retirements;
     uint64_t done, next_checkpoint;
     hnd_object samples[SAMPLES];
+    /* A bit for each numbered object's handle, so that most new handles need no lookup. */
+    uint64_t filter[FILTER_WORDS];
 } churner;
 
 /* Checks on the fast loop's own few variables would take longer than the pool's calls. */
@@ -92,13 +97,30 @@ static uint64_t uneventful_cycles(const churner *churn, uint64_t remaining,
     return cycles;
 }
 
+UNSANITIZED static unsigned filter_bit(hnd_handle handle) {
+    return (unsigned)((handle.lo + 31 * handle.hi) * 0x9e3779b97f4a7c15u >> 52);
+}
+
+static void fill_filter(churner *churn) {
+    const hnd_model *model = &churn->pool->model;
+    if (model->object_count > 64 * FILTER_WORDS)
+        memset(churn->filter, 0xff, sizeof churn->filter);
+    else
+        for (uint32_t i = 0; i < model->object_count; i++) {
+            unsigned bit = filter_bit(model->objects[i].handle);
+            churn->filter[bit / 64] |= UINT64_C(1) << bit % 64;
+        }
+}
+
 UNSANITIZED static bool is_fresh(const churner *churn, hnd_handle handle) {
     const hnd_model *model = &churn->pool->model;
+    unsigned bit = filter_bit(handle);
     for (size_t i = 0; i < SAMPLES; i++)
         if (hnd_same_bits(handle, churn->samples[i].handle))
             return false;
     return (handle.lo | handle.hi) && hnd_fits_width(handle, model->impl->handle_bytes) &&
-           (!model->holders.count || hnd_model_holder(model, handle) == HND_NOBODY);
+           (!(churn->filter[bit / 64] >> bit % 64 & 1) ||
+            hnd_model_holder(model, handle) == HND_NOBODY);
 }
 
 /* The fast loop, which brings 2^32 reuses within reach. It accepts only a new handle in a known,
@@ -162,6 +184,8 @@ static bool start_cycle(churner *churn, uint64_t remaining, const hnd_object **a
 void hnd_step_churn(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     churner churn = {.run = run, .pool = pool, .manner = step->manner, .next_checkpoint = 2};
     uint64_t most_slots = (uint64_t)pool->model.slot_count + MOST_NEW_SLOTS;
+    if (step->n > FULLY_JUDGED_CYCLES)
+        fill_filter(&churn);
     while (churn.done < step->n && pool->model.slot_count < most_slots && !hnd_stopped(run)) {
         const hnd_object *asked = NULL;
         run->monitor->now.round = churn.done;
@@ -169,5 +193,7 @@ void hnd_step_churn(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
             break;
         finish_cycle(&churn, asked);
     }
+    if (churn.done > run->monitor->tally.longest_churn)
+        run->monitor->tally.longest_churn = churn.done;
     run->answer = hnd_number_answer(churn.done);
 }

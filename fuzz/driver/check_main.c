@@ -1,9 +1,9 @@
-/* hnd-check: checks, soaks, replays and shrinks. */
+/* hnd-check: checks, replays and shrinks. */
 #include "check/sanitizer.h"
-#include "check/subjects.h"
+#include "driver/check.h"
 #include "driver/findings.h"
 #include "driver/replay.h"
-#include "driver/suite.h"
+#include "driver/verdict_json.h"
 #include "driver/verdicts.h"
 #include "host/cli.h"
 #include "host/options.h"
@@ -11,95 +11,137 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static const char usage[] =
-    "usage: hnd-check [--impl SPEC]... [--out DIR] [--json FILE] [MODE]\n"
-    "  [--seed N] [--time SECONDS] [--soak]  run directed and random programs\n"
+    "usage: hnd-check [--impl SPEC]... [--identical] [--out DIR] [--json FILE] [MODE]\n"
+    "With no mode it checks, and takes the options of `handlebench check`, and these:\n"
+    "  --more-follows  run only the directed and random programs, and give no verdict yet\n"
+    "  --earlier FILE  go on from the JSON of such a run\n"
+    "  --walk-seconds SECONDS  cut short a walk that --live, --reuses or --soak asked for\n"
+    "Modes:\n"
     "  --replay PATH   run a program step by step, or every program under a folder\n"
     "  --shrink PATH   run it, and shrink and save what fails\n"
     "  --print FILE    write a program's text form\n"
-    "A finding's replay command is --replay-before TEXT, its file, and --replay-after TEXT.";
+    "The commands that it prints are --check-command TEXT, and --replay-before TEXT, a finding's\n"
+    "file and --replay-after TEXT.";
 
-static void add_subject(void *roster, const char *spec) {
-    hnd_add_subject(roster, spec);
-}
-
-/* Where the caller gave no replay command, it is this program on the same implementations. */
-static void default_replay_command(hnd_session *session, const char *self) {
-    static char *command;
+/* This program on the same implementations, then `option`. */
+static const char *own_command(const hnd_session *session, const char *self, const char *option) {
+    char *command = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&command, &size);
     if (!out)
         hnd_die_of_no_memory();
     hnd_write_quoted(out, self);
-    for (size_t i = 0; i < session->roster.count; i++) {
+    for (size_t i = 0; session->subjects.spec_count && i < session->subjects.count; i++) {
         fputs(" --impl ", out);
-        hnd_write_quoted(out, session->roster.entries[i].spec);
+        hnd_write_quoted(out, session->subjects.all[i].spec);
     }
-    fputs(" --replay", out);
+    fprintf(out, "%s%s", session->identical ? " --identical" : "", option);
     fclose(out);
-    session->replay_before = command;
+    return command;
 }
 
-/* `path` is NULL for a check. */
-static void run(hnd_session *session, const char *path, bool shrink) {
-    if (!hnd_enable_leak_search() && HND_HAS_ASAN)
-        fputs("warning: LeakSanitizer cannot run here, so leaks from malloc go unseen\n", stderr);
-    if (path)
-        hnd_replay_path(session, path, shrink);
+static void prepare(hnd_session *session, const char *self) {
+    if (session->out && mkdir(session->out, 0777) != 0 && errno != EEXIST)
+        hnd_die(HND_EXIT_BAD_INPUT, "%s: %s", session->out, strerror(errno));
+    hnd_describe_subjects(&session->subjects);
+    if (session->identical && session->subjects.spec_count && session->subjects.count < 2)
+        hnd_die(HND_EXIT_BAD_INPUT, "--identical needs two implementations or more");
+    if (!session->replay_before)
+        session->replay_before = own_command(session, self, " --replay");
+    if (!session->check_command)
+        session->check_command = own_command(session, self, "");
+    session->verdicts = hnd_calloc_or_die(session->subjects.count, sizeof *session->verdicts);
+    for (size_t i = 0; i < session->subjects.count; i++)
+        session->verdicts[i] = (hnd_verdict){
+            .gaps = json_array(), .notes = json_array(), .compared = session->identical && i > 0};
+}
+
+static void check(hnd_session *session, const char *earlier) {
+    session->continues = earlier != NULL;
+    if (earlier)
+        hnd_read_verdicts(session, earlier);
     else
         printf("seed %" PRIu64 ", %s sanitizers\n", session->seed,
                HND_HAS_ASAN ? "with" : "without");
-    for (size_t i = 0; i < session->roster.count; i++)
-        if (!path)
-            hnd_check_subject(session, i);
-        else if (!session->verdicts[i].report)
-            printf("%s: agrees with the model in %" PRIu64 " operations\n",
-                   session->roster.entries[i].name, session->verdicts[i].tally.operations);
+    for (size_t i = 0; i < session->subjects.count; i++)
+        hnd_check_subject(session, i);
+}
+
+static void replay(hnd_session *session, const char *path, bool shrink) {
+    if (HND_HAS_ASAN && !hnd_can_search_for_leaks())
+        fputs("warning: LeakSanitizer cannot run here, so leaks from malloc go unseen\n", stderr);
+    for (size_t i = 0; i < session->subjects.count; i++)
+        if (session->verdicts[i].compared)
+            session->subjects.all[i].identical_to = &session->subjects.all[0];
+    hnd_replay_path(session, path, shrink);
+    for (size_t i = 0; i < session->subjects.count; i++) {
+        const hnd_verdict *verdict = &session->verdicts[i];
+        const char *name = session->subjects.all[i].name;
+        if (!verdict->report && verdict->tally.programs)
+            printf("%s: agrees with the model in %" PRIu64 " operations\n", name,
+                   verdict->tally.operations);
+        else if (!verdict->report)
+            printf("%s: no growth that it promised not to have was found\n", name);
+        hnd_print_remarks(verdict);
+    }
+}
+
+static int exit_code(const hnd_session *session, bool strict) {
+    for (size_t i = 0; i < session->subjects.count; i++)
+        if (session->verdicts[i].report || (strict && json_array_size(session->verdicts[i].gaps)))
+            return HND_EXIT_FINDING;
+    return HND_EXIT_OK;
 }
 
 int main(int argc, char **argv) {
-    static hnd_session session = {.seed = 1, .replay_after = ""};
-    const char *replay = NULL, *shrink = NULL, *print = NULL, *json = NULL;
+    static hnd_session session = {.seed = 1, .sanitized = HND_HAS_ASAN, .replay_after = ""};
+    const char *replayed = NULL, *shrunk = NULL, *printed = NULL, *json = NULL, *earlier = NULL;
+    bool strict = false;
     const hnd_option options[] = {
-        {"impl", .each = add_subject, .context = &session.roster},
+        {"impl", .each = hnd_add_spec, .context = &session.subjects},
         {"seed", .u64 = &session.seed},
         {"time", .real = &session.seconds, .least = 0.001, .most = 1e7},
-        {"soak", .flag = &session.soak},
-        {"replay", .text = &replay},
-        {"shrink", .text = &shrink},
-        {"print", .text = &print},
+        {"quick", .flag = &session.distances.quick},
+        {"soak", .flag = &session.distances.soak},
+        {"live", .u32 = &session.distances.live},
+        {"reuses", .u64 = &session.distances.reuses},
+        {"walk-seconds", .real = &session.distances.seconds},
+        {"exhaustive", .flag = &session.exhaustive},
+        {"identical", .flag = &session.identical},
+        {"strict", .flag = &strict},
+        {"more-follows", .flag = &session.more_follows},
+        {"earlier", .text = &earlier},
+        {"replay", .text = &replayed},
+        {"shrink", .text = &shrunk},
+        {"print", .text = &printed},
         {"json", .text = &json},
         {"out", .text = &session.out},
         {"replay-before", .text = &session.replay_before},
         {"replay-after", .text = &session.replay_after},
+        {"check-command", .text = &session.check_command},
         {0},
     };
     hnd_parse_options(argc, argv, options, 0, usage);
-    if (!!replay + !!shrink + !!print > 1)
+    if (!!replayed + !!shrunk + !!printed > 1)
         hnd_die(HND_EXIT_BAD_INPUT, "--replay, --shrink and --print exclude each other");
-    if (print) {
-        hnd_program program = hnd_load_or_die(print);
+    if (printed) {
+        hnd_program program = hnd_load_or_die(printed);
         hnd_write_program(stdout, &program);
         hnd_program_free(&program);
         return HND_EXIT_OK;
     }
-    if (session.out && mkdir(session.out, 0777) != 0 && errno != EEXIST)
-        hnd_die(HND_EXIT_BAD_INPUT, "%s: %s", session.out, strerror(errno));
-    if (session.roster.count == 0)
-        hnd_add_default_subjects(&session.roster);
-    if (!session.replay_before)
-        default_replay_command(&session, argv[0]);
-    session.verdicts = hnd_calloc_or_die(session.roster.count, sizeof *session.verdicts);
-    run(&session, shrink ? shrink : replay, shrink);
+    hnd_start_supervising();
+    prepare(&session, argv[0]);
+    if (replayed || shrunk)
+        replay(&session, shrunk ? shrunk : replayed, shrunk);
+    else
+        check(&session, earlier);
     hnd_answer_path = json ? json : hnd_answer_path;
     if (hnd_answer_path)
         hnd_write_verdicts(&session);
-    for (size_t i = 0; i < session.roster.count; i++)
-        if (session.verdicts[i].report)
-            return HND_EXIT_FINDING;
-    return HND_EXIT_OK;
+    return exit_code(&session, strict);
 }

@@ -1,14 +1,13 @@
 #include "driver/findings.h"
 
-#include "driver/shrink.h"
+#include "driver/saving.h"
 #include "host/cli.h"
 #include "program/rewrite.h"
 #include "program/text.h"
+#include "supervisor/shrink.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,29 +26,7 @@ void hnd_write_quoted(FILE *out, const char *word) {
     fputs(plain ? "" : "'", out);
 }
 
-/* Never over an earlier finding. NULL, after a warning, if it cannot be written. */
-static char *save(const char *folder, const char *name, hnd_rule rule, const hnd_program *program) {
-    char stem[64], path[PATH_MAX];
-    snprintf(stem, sizeof stem, "%s", name);
-    for (char *at = stem; *at; at++)
-        *at = isalnum((unsigned char)*at) ? *at : '-';
-    FILE *file = NULL;
-    errno = EEXIST;
-    for (unsigned copy = 1; !file && errno == EEXIST; copy++) {
-        snprintf(path, sizeof path, "%s/finding-%s-%u.txt", folder, stem, copy);
-        file = fopen(path, "wx");
-    }
-    if (file) {
-        hnd_write_program(file, program);
-        fprintf(file, "# %s broke %s\n", name, hnd_rule_name(rule));
-        if (fclose(file) == 0)
-            return strdup(path);
-    }
-    fprintf(stderr, "warning: cannot save the finding as %s: %s\n", path, strerror(errno));
-    return NULL;
-}
-
-static void write_steps(FILE *out, const hnd_program *program, size_t failing) {
+void hnd_write_steps(FILE *out, const hnd_program *program, size_t failing) {
     size_t last = hnd_program_length(program, failing + 1), number = 0;
     uint32_t objects = 0;
     if (last > SHOWN_STEPS)
@@ -69,7 +46,7 @@ static void write_steps(FILE *out, const hnd_program *program, size_t failing) {
     }
 }
 
-static void write_question(FILE *out, const hnd_program *program, const hnd_question *asked) {
+void hnd_write_question(FILE *out, const hnd_program *program, const hnd_question *asked) {
     if (asked->step < program->count)
         fprintf(out, "  In step %zu", hnd_program_length(program, asked->step) + 1);
     else
@@ -102,23 +79,25 @@ static hnd_program program_for_others(const hnd_program *program, hnd_question *
 
 static void write_answers(FILE *out, const hnd_session *session, size_t subject,
                           const hnd_program *program, const hnd_finding *finding) {
-    const hnd_roster *roster = &session->roster;
+    const hnd_subjects *subjects = &session->subjects;
     int width = (int)strlen("model");
-    for (size_t i = 0; i < roster->count; i++)
-        if ((int)strlen(roster->entries[i].name) > width)
-            width = (int)strlen(roster->entries[i].name);
+    for (size_t i = 0; i < subjects->count; i++)
+        if ((int)strlen(subjects->all[i].name) > width)
+            width = (int)strlen(subjects->all[i].name);
     fprintf(out, "    %-*s  %s\n", width, "model", finding->expected.text);
-    fprintf(out, "    %-*s  %s\n", width, roster->entries[subject].name, finding->answered.text);
+    fprintf(out, "    %-*s  %s\n", width, subjects->all[subject].name, finding->answered.text);
 
     hnd_question asked = finding->question;
     hnd_program others = program_for_others(program, &asked);
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
     hnd_timeouts timeouts = {.call_seconds = 0.5, .program_seconds = 2, .terse = true};
-    for (size_t i = 0; i < roster->count; i++) {
+    for (size_t i = 0; i < subjects->count; i++) {
         if (i == subject)
             continue;
-        bool passed = hnd_try_program(trial, timeouts, &others, roster->entries[i].impl, &asked);
-        fprintf(out, "    %-*s  %s", width, roster->entries[i].name,
+        hnd_subject alone = subjects->all[i];
+        alone.identical_to = NULL;
+        bool passed = hnd_try_program(trial, timeouts, &others, &alone, &asked);
+        fprintf(out, "    %-*s  %s", width, subjects->all[i].name,
                 hnd_say_answer(trial->monitor.watched_answer).text);
         if (!passed)
             fprintf(out, " (it breaks %s in this program)",
@@ -129,26 +108,31 @@ static void write_answers(FILE *out, const hnd_session *session, size_t subject,
     hnd_program_free(&others);
 }
 
-/* A sanitizer's report from its start, or else the last lines. */
-static void write_output(FILE *out, const char *output) {
-    const char *start = strstr(output, "==ERROR: ");
+/* A sanitizer's report from its start, or else the last lines. All of it is saved beside `file`;
+   where that cannot be done, a report is shown whole. */
+static void write_output(FILE *out, const hnd_trial *trial, const char *file) {
+    const char *output = trial->output, *start = strstr(output, "==ERROR: ");
     start = start ? start : strstr(output, ": runtime error: ");
+    char *log = file && *output ? hnd_save_output(file, trial) : NULL;
     int earlier_lines = start ? 0 : SHOWN_LINES / 2;
     start = start ? start : output + strlen(output);
     while (start > output && (start[-1] != '\n' || earlier_lines-- > 0))
         start--;
     if (*start)
         fputs("  It printed:\n", out);
-    for (int line = 0; *start && line < SHOWN_LINES; line++) {
+    for (int line = 0; *start && (line < SHOWN_LINES || !log); line++) {
         fputs("    ", out);
         for (; *start && *start != '\n'; start++)
             fputc(isprint((unsigned char)*start) ? *start : '?', out);
         fputc('\n', out);
         start += *start == '\n';
     }
+    if (log)
+        fprintf(out, "  Its whole output is in %s\n", log);
+    free(log);
 }
 
-static void write_replay_command(FILE *out, const hnd_session *session, const char *file) {
+void hnd_write_replay_command(FILE *out, const hnd_session *session, const char *file) {
     if (!file) {
         fputs("  It was not saved: --out names a folder for findings.\n", out);
         return;
@@ -160,14 +144,14 @@ static void write_replay_command(FILE *out, const hnd_session *session, const ch
 
 void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program *program,
                         const hnd_trial *trial, const char *origin, bool shrink) {
-    const hnd_entry *entry = &session->roster.entries[subject];
+    const hnd_subject *entry = &session->subjects.all[subject];
     hnd_verdict *verdict = &session->verdicts[subject];
     hnd_trial *again = hnd_shared_new(sizeof *again);
     hnd_program shrunk = {0};
     size_t first_length = hnd_program_length(program, program->count), size = 0;
-    if (shrink && hnd_shrink(program, entry->impl, &trial->monitor.finding, &shrunk)) {
+    if (shrink && hnd_shrink(program, entry, &trial->monitor.finding, &shrunk)) {
         hnd_timeouts timeouts = {.call_seconds = HND_HANG_SECONDS};
-        if (!hnd_try_program(again, timeouts, &shrunk, entry->impl, NULL)) {
+        if (!hnd_try_program(again, timeouts, &shrunk, entry, NULL)) {
             program = &shrunk;
             trial = again;
         }
@@ -175,11 +159,12 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
     const hnd_finding *finding = &trial->monitor.finding;
     free(verdict->report);
     free(verdict->file);
-    verdict->broken = finding->rule;
+    verdict->broken = hnd_rule_name(finding->rule);
     verdict->steps = hnd_program_length(program, program->count);
     verdict->file = shrink ? NULL : strdup(origin);
     if (shrink && session->out)
-        verdict->file = save(session->out, entry->name, finding->rule, program);
+        verdict->file =
+            hnd_save_program(session->out, entry->name, hnd_rule_name(finding->rule), program);
 
     FILE *out = open_memstream(&verdict->report, &size);
     if (!out)
@@ -189,11 +174,11 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
     if (program == &shrunk)
         fprintf(out, ", and shrunk from %zu to %zu steps", first_length, verdict->steps);
     fputs(":\n", out);
-    write_steps(out, program, finding->question.step);
-    write_question(out, program, &finding->question);
+    hnd_write_steps(out, program, finding->question.step);
+    hnd_write_question(out, program, &finding->question);
     write_answers(out, session, subject, program, finding);
-    write_output(out, trial->output);
-    write_replay_command(out, session, verdict->file);
+    write_output(out, trial, shrink ? verdict->file : NULL);
+    hnd_write_replay_command(out, session, verdict->file);
     fclose(out);
     fputs(verdict->report, stdout);
     hnd_program_free(&shrunk);

@@ -1,7 +1,8 @@
 #include "driver/replay.h"
 
 #include "driver/findings.h"
-#include "driver/verdicts.h"
+#include "driver/growth.h"
+#include "driver/saving.h"
 #include "host/cli.h"
 #include "program/load.h"
 
@@ -34,11 +35,11 @@ static hnd_phrase answer_at(const hnd_trial *trial, size_t index) {
 }
 
 /* Implementations that answered alike share an entry. */
-static void print_answers(const hnd_roster *roster, const hnd_trial *trials, size_t index) {
-    for (size_t i = 0; i < roster->count; i++) {
+static void print_answers(const hnd_subjects *subjects, const hnd_trial *trials, size_t index) {
+    for (size_t i = 0; i < subjects->count; i++) {
         hnd_phrase answer = answer_at(&trials[i], index);
         size_t alike = 0, earlier = 0;
-        for (size_t k = 0; k < roster->count; k++) {
+        for (size_t k = 0; k < subjects->count; k++) {
             bool same = strcmp(answer.text, answer_at(&trials[k], index).text) == 0;
             alike += same;
             earlier += same && k < i;
@@ -46,15 +47,15 @@ static void print_answers(const hnd_roster *roster, const hnd_trial *trials, siz
         if (earlier)
             continue;
         printf("%s%s", i ? "; " : "", answer.text);
-        for (size_t k = i; alike < roster->count && k < roster->count; k++)
+        for (size_t k = i; alike < subjects->count && k < subjects->count; k++)
             if (strcmp(answer.text, answer_at(&trials[k], index).text) == 0)
-                printf("%s%s", k == i ? " (" : ", ", roster->entries[k].name);
-        fputs(alike < roster->count ? ")" : "", stdout);
+                printf("%s%s", k == i ? " (" : ", ", subjects->all[k].name);
+        fputs(alike < subjects->count ? ")" : "", stdout);
     }
     putchar('\n');
 }
 
-static void print_steps(const hnd_roster *roster, const hnd_program *program,
+static void print_steps(const hnd_subjects *subjects, const hnd_program *program,
                         const hnd_trial *trials) {
     size_t number = 0, length = hnd_program_length(program, program->count);
     for (size_t i = 0; i < program->count && i < HND_LOGGED_STEPS && number < SHOWN_STEPS;
@@ -62,7 +63,7 @@ static void print_steps(const hnd_roster *roster, const hnd_program *program,
         printf("%4zu  ", ++number);
         int width = hnd_write_step(stdout, program, i);
         printf("%*s  ", width < STEP_WIDTH ? STEP_WIDTH - width : 0, "");
-        print_answers(roster, trials, i);
+        print_answers(subjects, trials, i);
     }
     if (number < length)
         printf("      (and %zu more steps)\n", length - number);
@@ -75,30 +76,30 @@ static void try_twice(hnd_session *session, size_t subject, const hnd_program *p
     hnd_program twice = {0};
     hnd_program_join(&twice, program);
     hnd_program_join(&twice, program);
-    if (!hnd_try_program(trial, timeouts, &twice, session->roster.entries[subject].impl, NULL))
+    if (!hnd_try_program(trial, timeouts, &twice, &session->subjects.all[subject], NULL))
         hnd_report_finding(session, subject, &twice, trial, path, true);
     hnd_program_free(&twice);
 }
 
 static void replay_file(hnd_session *session, const char *path, bool shrink, bool step_by_step) {
-    const hnd_roster *roster = &session->roster;
+    const hnd_subjects *subjects = &session->subjects;
     hnd_program program = hnd_load_or_die(path);
-    hnd_trial *trials = hnd_shared_new(roster->count * sizeof *trials);
+    hnd_trial *trials = hnd_shared_new(subjects->count * sizeof *trials);
     const hnd_question nothing = {.step = UINT32_MAX};
-    for (size_t i = 0; i < roster->count; i++) {
-        hnd_try_program(&trials[i], timeouts, &program, roster->entries[i].impl, &nothing);
+    for (size_t i = 0; i < subjects->count; i++) {
+        hnd_try_program(&trials[i], timeouts, &program, &subjects->all[i], &nothing);
         hnd_add_trial(&session->verdicts[i], &trials[i]);
     }
     if (step_by_step) {
         printf("%s: %zu steps\n", path, hnd_program_length(&program, program.count));
-        print_steps(roster, &program, trials);
+        print_steps(subjects, &program, trials);
     }
-    for (size_t i = 0; i < roster->count; i++)
+    for (size_t i = 0; i < subjects->count; i++)
         if (trials[i].monitor.finding.found)
             hnd_report_finding(session, i, &program, &trials[i], path, shrink);
         else if (shrink)
             try_twice(session, i, &program, path, &trials[i]);
-    hnd_shared_free(trials, roster->count * sizeof *trials);
+    hnd_shared_free(trials, subjects->count * sizeof *trials);
     hnd_program_free(&program);
 }
 
@@ -107,23 +108,23 @@ static bool is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* A corpus folder also holds notes, and the traces, which are no programs. */
+/* A corpus folder also holds notes, the output of findings and the traces, which are no programs.
+ */
 static int may_hold_programs(const struct dirent *entry) {
     const char *suffix = strrchr(entry->d_name, '.');
     return entry->d_name[0] != '.' && strcmp(entry->d_name, "traces") != 0 &&
-           !(suffix && strcmp(suffix, ".md") == 0);
+           !(suffix && (strcmp(suffix, ".md") == 0 || strcmp(suffix, ".log") == 0));
 }
 
 typedef struct {
     const hnd_program *programs;
     size_t count;
-    const hnd_impl *impl;
 } corpus;
 
-static void run_corpus(hnd_monitor *monitor, void *context) {
+static void run_corpus(const hnd_impl *impl, hnd_monitor *monitor, void *context) {
     const corpus *all = context;
     for (size_t i = 0; i < all->count && !monitor->finding.found; i++)
-        if (hnd_run_watching_malloc(&all->programs[i], all->impl, monitor))
+        if (hnd_run_watching_malloc(&all->programs[i], impl, monitor))
             hnd_search_for_leaks(monitor);
 }
 
@@ -133,10 +134,10 @@ static void replay_files(hnd_session *session, char *const *paths, size_t count,
     for (size_t i = 0; i < count; i++)
         programs[i] = hnd_load_or_die(paths[i]);
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
-    for (size_t i = 0; i < session->roster.count; i++) {
-        corpus all = {programs, count, session->roster.entries[i].impl};
-        memset(trial, 0, sizeof *trial);
-        bool passed = hnd_supervise(trial, timeouts, run_corpus, &all);
+    for (size_t i = 0; i < session->subjects.count; i++) {
+        corpus all = {programs, count};
+        memset(&trial->monitor, 0, sizeof trial->monitor);
+        bool passed = hnd_supervise(trial, timeouts, &session->subjects.all[i], run_corpus, &all);
         hnd_add_trial(&session->verdicts[i], trial);
         size_t last = (size_t)trial->monitor.tally.programs - 1;
         if (!passed && last < count)
@@ -160,6 +161,9 @@ static void replay_folder(hnd_session *session, const char *folder, bool shrink)
         snprintf(path, sizeof path, "%s/%s", folder, entries[i]->d_name);
         if (is_folder(path))
             replay_folder(session, path, shrink);
+        else if (hnd_has_title(path, HND_GROWTH_TITLE) ||
+                 hnd_has_title(path, "handlebench threads"))
+            printf("%s is no program for one thread, and is left for a run of its own\n", path);
         else
             paths[count++] = strdup(path);
         free(entries[i]);
@@ -173,6 +177,10 @@ static void replay_folder(hnd_session *session, const char *folder, bool shrink)
 }
 
 void hnd_replay_path(hnd_session *session, const char *path, bool shrink) {
+    if (hnd_has_title(path, HND_GROWTH_TITLE)) {
+        hnd_replay_growth(session, path);
+        return;
+    }
     if (is_folder(path))
         replay_folder(session, path, shrink);
     else

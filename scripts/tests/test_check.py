@@ -16,15 +16,19 @@ from handlebench.plugins import implementations
 
 FAULTS = paths.PROGRAMS / "tests" / "faults.so"
 HONEST = paths.PROGRAMS / "tests" / "honest.so"
+FAR = paths.PROGRAMS / "tests" / "far.so"
 SANITIZED = paths.PROGRAMS / "hnd-check-sanitize"
 # Without sanitizers, the checker cannot see malloc.
 NEED_SANITIZERS = {"leaks-from-malloc", "bypasses-allocator"}
+# These take threads, or two implementations.
+PLANTED_ELSEWHERE = {"overlaps", "race-free", "identical"}
 
 
 def verdicts_of(specs, folder, program="hnd-check"):
     def one(numbered):
         answer = folder / f"{numbered[0]}.json"
         command = [paths.program(program), "--impl", numbered[1], "--json", answer, "--out", folder]
+        command.append("--quick")
         done = subprocess.run(command, capture_output=True, check=False)
         (verdict,) = json.loads(answer.read_text())["verdicts"]
         assert done.returncode == (0 if verdict["passed"] else 1)
@@ -55,7 +59,9 @@ def test_every_planted_fault_is_found_and_shrunk(faults):
 
 
 def test_every_rule_is_broken_by_some_planted_fault(faults):
-    assert {each["broken"] for each in faults.values()} == set(faults["exits"]["promises"])
+    far = {each.declaration.summary.split()[0] for each in implementations.describe([str(FAR)])}
+    broken = {each["broken"] for each in faults.values()} | far
+    assert set(faults["exits"]["promises"]) - broken <= PLANTED_ELSEWHERE
 
 
 def test_every_finding_fails_again_and_passes_on_a_sound_pool(faults):

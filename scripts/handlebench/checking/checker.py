@@ -1,103 +1,153 @@
-"""Running the checker, for the commands that check, replay, fuzz and compare."""
+"""Running the checker, for the commands that check, replay, fuzz, compare and advise."""
 
 import argparse
 import contextlib
 import hashlib
 import json
-import os
 import shlex
-import subprocess
-import sys
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from handlebench.base import files, paths, processes, terminal
-from handlebench.base.errors import BadInput, Failure, Finding, MissingTool
+from handlebench.base import files, paths, terminal
+from handlebench.base.errors import BadInput
+from handlebench.checking import launch
 from handlebench.plugins import implementations, ldd
 from handlebench.plugins.implementations import Implementation
 
 Verdict = dict[str, Any]
-"""One implementation's entry in the checker's JSON, as docs/checking.md lists it."""
+"""One implementation's entry in the checker's JSON, as docs/limits.md lists it."""
 
 SEEDS = paths.CORPUS / "seeds-v1"
 """The seed corpus, named after the version of the byte encoding."""
 
-_FAILURES: dict[int, type[Failure]] = {2: BadInput, 3: MissingTool}
-
-
-def _run(program: Path, options: Sequence[str | Path], *, show: bool) -> dict[str, Any]:
-    """The checker's JSON. With `show`, what it prints goes to the user as it comes."""
-    sys.stdout.flush()
-    with tempfile.TemporaryDirectory(dir=paths.cache("scratch")) as scratch:
-        answer, cause = Path(scratch, "answer"), Path(scratch, "answer.cause")
-        output = None if show else subprocess.DEVNULL
-        code = subprocess.call(
-            [program, "--answer", answer, *options],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            env={k: v for k, v in os.environ.items() if k not in processes.SANITIZER_SETTINGS},
-        )
-        if code not in (0, 1) or not answer.exists():
-            why = cause.read_text("utf-8", errors="replace") if cause.exists() else ""
-            raise _FAILURES.get(code, Finding)(why or f"{program.name} ended with code {code}")
-        report: dict[str, Any] = json.loads(answer.read_bytes())
-        return report | {"seed": int(report["seed"])}
+_GROWTH_TITLE = "handlebench growth"
+# Advice checks a dozen candidates, so each gets a few seconds.
+_ADVICE_LIVE, _ADVICE_REUSES, _ADVICE_WALK_SECONDS = 1 << 22, 1 << 26, 4
 
 
 def flavour(*, sanitize: bool) -> str:
     """The one that plug-ins are built in: plain, where this build has no sanitizers."""
-    return "sanitize" if sanitize and (paths.PROGRAMS / "hnd-check-sanitize").is_file() else "timed"
+    return "sanitize" if sanitize and launch.has_sanitizers() else "timed"
 
 
 def run(
-    arguments: argparse.Namespace, options: Sequence[str | Path], *, sanitize: bool = True
+    arguments: argparse.Namespace,
+    options: launch.Options,
+    *,
+    sanitize: bool = True,
+    earlier: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Runs the checker in front of the user, on their --impl or else on every built-in form."""
-    if sanitize and flavour(sanitize=True) == "timed":
-        terminal.warn("this build has no sanitizers, so fewer memory faults will show")
+    if sanitize and not launch.has_sanitizers():
+        launch.warn_of_no_sanitizers()
         sanitize = False
     chosen = implementations.resolve(arguments, flavour(sanitize=sanitize))
     specs = [word for each in chosen for word in ("--impl", each.spec)] if arguments.impl else []
-    replay = [
+    identical = ["--identical"] if getattr(arguments, "identical", False) else []
+    after = [*implementations.repeat_options(arguments), *identical]
+    commands = [
+        *("--check-command", implementations.command_line(arguments, "check", *identical)),
         *("--replay-before", shlex.join([paths.command(), "replay"])),
-        *("--replay-after", shlex.join(implementations.repeat_options(arguments))),
+        *("--replay-after", shlex.join(after if sanitize else [*after, "--no-sanitizers"])),
     ]
-    program = paths.program("hnd-check-sanitize" if sanitize else "hnd-check")
-    return _run(program, [*specs, *replay, *options], show=True)
+    program = "hnd-check-sanitize" if sanitize else "hnd-check"
+    report = launch.run(
+        program, [*specs, *identical, *commands, *options], show=True, earlier=earlier
+    )
+    unseen = {each.name: each.unsanitized for each in chosen if sanitize and not earlier}
+    for verdict in report["verdicts"]:
+        if code := unseen.get(verdict["name"]):
+            text = f"the sanitizers cannot see into {', '.join(code)}"
+            verdict["notes"].append({"label": "warning", "text": text})
+    return report
+
+
+def can_run_plain(arguments: argparse.Namespace) -> bool:
+    """False, with a warning, if a module was built with sanitizers and has no source here."""
+    try:
+        implementations.resolve(arguments, "timed")
+    except BadInput as refusal:
+        terminal.warn(f"{refusal}; the long walks run with sanitizers, and may be cut short")
+        return False
+    return True
 
 
 def passed(verdicts: Sequence[Verdict], arguments: argparse.Namespace) -> bool:
     return all(each["passed"] for each in verdicts) and not implementations.load_findings(arguments)
 
 
+def _titled(path: Path, title: str) -> list[Path]:
+    """The path itself, or the files under it, that start with these words."""
+    found = []
+    for file in filter(Path.is_file, sorted(path.rglob("*")) if path.is_dir() else [path]):
+        with file.open("rb") as stream:
+            found += [file] if stream.read(len(title)) == title.encode() else []
+    return found
+
+
+def replay(
+    path: Path, arguments: argparse.Namespace, out: Path | None, *, sanitize: bool = True
+) -> list[Verdict]:
+    """Runs a file, or all under a folder. With `out`, what fails is shrunk and saved there."""
+    growth = _titled(path, _GROWTH_TITLE)
+    verdicts: list[Verdict] = []
+    if path not in growth:
+        options = ["--shrink", path, "--out", out] if out else ["--replay", path]
+        verdicts += run(arguments, options, sanitize=sanitize)["verdicts"]
+    if growth:
+        # Each of them asks for the same counts.
+        verdicts += run(arguments, ["--replay", growth[0]], sanitize=False)["verdicts"]
+    return verdicts
+
+
 def report_crash(file: Path, arguments: argparse.Namespace, out: Path) -> list[Verdict]:
     """Shrinks an engine's crash file, saves it in `out` as text, and prints the finding.
 
     Every verdict has passed if the file does not fail outside the engine."""
-    return list(run(arguments, ["--shrink", file, "--out", out])["verdicts"])
+    return replay(file, arguments, out)
 
 
-def verify(implementation: Implementation) -> Verdict:
-    """The default check of the very module that is timed. A pass is remembered."""
-    checker = paths.program("hnd-check")
+def _verify(
+    implementation: Implementation, distances: Sequence[str], earlier: Verdict | None = None
+) -> Verdict:
     name = implementation.declaration.declared_name
     module = Path(implementation.file)
-    parts = (*map(files.digest, (checker, module, *ldd.libraries(module).values())), name)
+    again = shlex.join([paths.command(), "check", "--impl", implementation.spec])
+    code = (paths.program("hnd-check"), module, *ldd.libraries(module).values())
+    parts = (*map(files.digest, code), name, again, *distances)
     key = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
     remembered = paths.cache("checked") / f"{key}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):
         return {**json.loads(remembered.read_text("utf-8")), "name": implementation.name}
 
     # By file, or a built-in would be the checker's own copy; and relabelled, or it would clash.
-    spec = f"timed={implementation.file}:{name}"
-    options = ["--impl", spec, "--out", str(paths.cache("findings"))]
-    verdict: Verdict = _run(checker, options, show=False)["verdicts"][0]
+    options = ["--impl", f"timed={module}:{name}", "--out", str(paths.cache("findings"))]
+    options += ["--quick", "--check-command", again, *distances]
+    # Gaps are worked out afresh, from all that has run.
+    carried = {"verdicts": [{**earlier, "gaps": []}]} if earlier else None
+    verdict: Verdict = launch.run("hnd-check", options, show=False, earlier=carried)["verdicts"][0]
     if verdict["passed"]:
         files.write_atomically(remembered, json.dumps(verdict))
     else:
         label = f"FAILED: {implementation.name} breaks"
         verdict["finding"] = label + verdict["finding"].partition(" breaks")[2]
     return {**verdict, "name": implementation.name}
+
+
+def verify(implementation: Implementation) -> Verdict:
+    """`check --quick` of the very module that is timed. A pass is remembered."""
+    return _verify(implementation, [])
+
+
+def verify_at(implementation: Implementation, live: int, reuses: int) -> Verdict:
+    """As `verify`, and with this many live objects and reuses of one slot, where it declares room.
+
+    It stops at 2^22 objects and 2^26 reuses: most_live and held_reuses say how far it got."""
+    quick = verify(implementation)
+    live, reuses = min(live, _ADVICE_LIVE), min(reuses, _ADVICE_REUSES)
+    distances = ["--live", str(live)] if live > quick["most_live"] else []
+    distances += ["--reuses", str(reuses)] if reuses > quick["held_reuses"] else []
+    if not quick["passed"] or not distances:
+        return quick
+    return _verify(implementation, [*distances, "--walk-seconds", str(_ADVICE_WALK_SECONDS)], quick)

@@ -24,14 +24,17 @@ class Case:
     promises: dict[str, str] = field(default_factory=dict)
 
 
-def case_of(verdict: Verdict) -> Case:
-    note = (
-        f"{verdict['operations']:,} operations in {verdict['programs']:,} programs; "
-        f"horizon {verdict['horizon']}"
-    )
-    if verdict["cut_short"]:
-        note += f"; {verdict['cut_short']} cut short for want of time"
-    return Case(verdict["name"], note, verdict["finding"], verdict["seconds"], verdict["promises"])
+def case_of(verdict: Verdict, *, strict: bool = False) -> Case:
+    gaps = [
+        gap["what"] + (f" (reach it with: {gap['command']})" if gap["command"] else "")
+        for gap in verdict["gaps"]
+    ]
+    parts = [f"not reached: {', '.join(gaps)}"] if gaps else []
+    parts.append(f"{verdict['operations']:,} operations in {verdict['programs']:,} programs")
+    parts.append(f"horizon {verdict['horizon']}")
+    parts += [f"{note['label']}: {note['text']}" for note in verdict["notes"]]
+    finding = verdict["finding"] or (parts[0] if gaps and strict else None)
+    return Case(verdict["name"], "; ".join(parts), finding, verdict["seconds"], verdict["promises"])
 
 
 def junit(title: str, cases: Sequence[Case]) -> str:
@@ -80,7 +83,8 @@ def markdown(title: str, cases: Sequence[Case]) -> str:
         if case.finding is not None:
             parts += [f"## {_as_text(case.name)}", _fenced(case.finding)]
     if judged := [case for case in cases if case.promises]:
-        rows = [[name, *(case.promises[name] for case in judged)] for name in judged[0].promises]
+        names = dict.fromkeys(name for case in judged for name in case.promises)
+        rows = [[name, *(case.promises.get(name, "") for case in judged)] for name in names]
         parts += ["## Promises", table([["Promise", *(case.name for case in judged)], *rows])]
     return "\n\n".join(parts) + "\n"
 

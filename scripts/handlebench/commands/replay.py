@@ -18,6 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     implementations.add_arguments(parser)
     parser.add_argument("--shrink", action="store_true", help="shrink and save what fails")
+    parser.add_argument(
+        "--identical",
+        action="store_true",
+        help="demand the same handles and slots as the first implementation gives",
+    )
+    parser.add_argument(
+        "--no-sanitizers", action="store_true", help="run a plain build, as the long walks do"
+    )
     parser.add_argument_group("output").add_argument(
         "--out", type=Path, metavar="DIR", help="a new folder for the findings"
     )
@@ -26,9 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.file.exists():
         raise BadInput(f"{arguments.file}: No such file or directory")
-    if arguments.shrink or arguments.out:
-        out = files.new_output_folder(arguments.out, "replay")
-        verdicts = checker.report_crash(arguments.file, arguments, out)
-    else:
-        verdicts = checker.run(arguments, ["--replay", arguments.file])["verdicts"]
+    shrinks = arguments.shrink or arguments.out
+    out = files.new_output_folder(arguments.out, "replay") if shrinks else None
+    verdicts = checker.replay(arguments.file, arguments, out, sanitize=not arguments.no_sanitizers)
     return EXIT_OK if checker.passed(verdicts, arguments) else EXIT_FINDING

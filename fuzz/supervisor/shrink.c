@@ -1,8 +1,8 @@
-#include "driver/shrink.h"
+#include "supervisor/shrink.h"
 
-#include "driver/supervisor.h"
 #include "host/cli.h"
 #include "program/rewrite.h"
+#include "supervisor/supervisor.h"
 
 /* In CPU seconds. A program that is not quite the shortest is better than a long wait. */
 #define BUDGET 4.0
@@ -14,7 +14,7 @@ enum { LONGEST_MERGE = 40, READABLE_STEPS = 6 };
 typedef struct {
     hnd_program best;
     hnd_finding finding;
-    const hnd_impl *impl;
+    const hnd_subject *subject;
     hnd_trial *trial;
     double spent;
     uint64_t improvements;
@@ -31,7 +31,7 @@ static bool attempt(shrinker *search, size_t from, size_t to, const hnd_step *wi
                              .terse = true};
     hnd_program candidate = hnd_rewrite(&search->best, from, to, with);
     const hnd_finding *finding = &search->trial->monitor.finding;
-    bool fails = !hnd_try_program(search->trial, timeouts, &candidate, search->impl, NULL) &&
+    bool fails = !hnd_try_program(search->trial, timeouts, &candidate, search->subject, NULL) &&
                  (hangs || finding->rule != HND_RULE_NO_HANG);
     search->spent += search->trial->cpu_seconds + LEAST_COST;
     hnd_program_free(fails ? &search->best : &candidate);
@@ -79,7 +79,7 @@ static bool try_value(shrinker *search, size_t index, field which, uint64_t valu
         return false;
     /* To a growing pool it is a hint, but the fixed pools shown beside it need the room. */
     if (which == CAPACITY && value < search->best.objects &&
-        !hnd_promises(search->impl, HND_FIXED_CAPACITY))
+        !hnd_promises(&search->subject->declared, HND_FIXED_CAPACITY))
         return false;
     hnd_step step = search->best.steps[index];
     if (which == LENGTH)
@@ -187,11 +187,11 @@ static void spell_out_the_call(shrinker *search) {
     }
 }
 
-bool hnd_shrink(const hnd_program *program, const hnd_impl *impl, const hnd_finding *finding,
+bool hnd_shrink(const hnd_program *program, const hnd_subject *subject, const hnd_finding *finding,
                 hnd_program *shrunk) {
     shrinker search = {.best = hnd_rewrite(program, 0, 0, NULL),
                        .finding = *finding,
-                       .impl = impl,
+                       .subject = subject,
                        .trial = hnd_shared_new(sizeof(hnd_trial))};
     /* Each pass leaves the program shorter or plainer, or as it was. */
     for (uint64_t before = UINT64_MAX; before != search.improvements && search.spent <= BUDGET;) {

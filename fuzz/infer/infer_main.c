@@ -1,0 +1,45 @@
+/* hnd-infer: one stage of finding what an implementation's calls hold. The stages are separate
+   runs because the programs want sanitizers, and the others are too long for them. */
+#include "host/cli.h"
+#include "host/options.h"
+#include "infer/guess.h"
+#include "infer/refine.h"
+#include "supervisor/describe.h"
+
+#include <string.h>
+
+static const char usage[] =
+    "usage: hnd-infer --impl SPEC [--seed N] [--out DIR] [--earlier FILE] guess|programs|walks\n"
+    "Each stage after the first goes on from the answer of the one before.";
+
+int main(int argc, char **argv) {
+    static hnd_subjects subjects;
+    static hnd_inference inference = {.seed = 1};
+    const char *earlier = NULL;
+    const hnd_option options[] = {{"impl", .each = hnd_add_spec, .context = &subjects},
+                                  {"seed", .u64 = &inference.seed},
+                                  {"out", .text = &inference.out},
+                                  {"earlier", .text = &earlier},
+                                  {0}};
+    const char *stage = hnd_parse_options(argc, argv, options, 1, usage)[0];
+    hnd_start_supervising();
+    hnd_describe_subjects(&subjects);
+    if (subjects.count != 1)
+        hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
+    inference.subject = subjects.all[0];
+    inference.limits = json_object();
+    inference.refuted = json_object();
+    if (earlier)
+        hnd_read_inference(&inference, earlier);
+
+    if (strcmp(stage, "guess") == 0)
+        hnd_guess_declaration(&inference);
+    else if (earlier && strcmp(stage, "programs") == 0)
+        hnd_refine_by_programs(&inference);
+    else if (earlier && strcmp(stage, "walks") == 0)
+        hnd_refine_by_walks(&inference);
+    else
+        hnd_die(HND_EXIT_BAD_INPUT, "%s", usage);
+    hnd_write_inference(&inference);
+    return inference.finding ? HND_EXIT_FINDING : HND_EXIT_OK;
+}

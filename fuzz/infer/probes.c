@@ -1,0 +1,177 @@
+#include "infer/probes.h"
+
+#include "judge/map.h"
+#include "supervisor/supervisor.h"
+
+#include <handlebench/support.h>
+
+#include <stdlib.h>
+
+#define PROBE_SECONDS 8.0
+enum {
+    CALLS_A_CLOCK_READING = 1 << 12,
+    /* Slots have retired if none serves more objects for this many cycles, backlogs aside. */
+    QUIET_CYCLES = 1 << 20,
+    MOST_SLOTS = 1 << 22
+};
+
+typedef struct {
+    hnd_probe_kind kind;
+    hnd_probe_request request;
+    hnd_probe_result result;
+    const hnd_impl *impl;
+    hnd_monitor *monitor;
+    double deadline;
+} experiment;
+
+static bool goes_on(experiment *probe) {
+    probe->monitor->tally.operations++;
+    return probe->result.done < probe->request.most &&
+           (probe->result.done % CALLS_A_CLOCK_READING != 0 || hnd_cpu_seconds() < probe->deadline);
+}
+
+static bool open_pool(experiment *probe, uint32_t capacity, uint32_t owner, void **pool) {
+    hnd_config config = {hnd_system_allocator(), capacity, owner, probe->request.generation_limit};
+    probe->result.status = probe->impl->open(&config, pool);
+    return probe->result.status == HND_OK;
+}
+
+/* `taken` is the peak of live + retired, with the new object. HND_NO_SLOT on failure. */
+static uint32_t create(experiment *probe, void *pool, uint64_t taken, hnd_handle *handle) {
+    hnd_probe_result *result = &probe->result;
+    result->status = probe->impl->create(pool, handle);
+    uint32_t slot = result->status == HND_OK ? probe->impl->resolve(pool, *handle) : HND_NO_SLOT;
+    if (slot != HND_NO_SLOT && slot >= result->slots)
+        result->slots = slot + UINT64_C(1);
+    if (result->slots > taken + result->spare_slots)
+        result->spare_slots = result->slots - taken;
+    return slot;
+}
+
+static void try_capacities(experiment *probe) {
+    void *pool = NULL;
+    while (goes_on(probe) &&
+           !open_pool(probe, probe->request.capacity + (uint32_t)probe->result.done, 1, &pool))
+        probe->result.done++;
+}
+
+static void open_many(experiment *probe) {
+    void *pool = NULL;
+    while (goes_on(probe) &&
+           open_pool(probe, probe->request.capacity, (uint32_t)probe->result.done + 1, &pool))
+        probe->result.done++;
+}
+
+static void fill(experiment *probe, void *pool) {
+    hnd_handle handle = {0};
+    while (goes_on(probe) && create(probe, pool, probe->result.done + 1, &handle) != HND_NO_SLOT)
+        probe->result.done++;
+}
+
+typedef struct {
+    uint64_t generation, last_cycle;
+} slot_record;
+
+typedef struct {
+    slot_record *records;
+    uint32_t count, room;
+    hnd_map indexes;
+} slot_table;
+
+static slot_record *record_of(slot_table *table, uint32_t slot) {
+    uint32_t index = hnd_map_get(&table->indexes, (hnd_handle){slot, 0});
+    if (index)
+        return &table->records[index - 1];
+    table->records =
+        hnd_make_room(table->records, table->count, &table->room, sizeof *table->records);
+    table->records[table->count++] = (slot_record){0};
+    hnd_map_put(&table->indexes, (hnd_handle){slot, 0}, table->count);
+    return &table->records[table->count - 1];
+}
+
+static void churn(experiment *probe, void *pool) {
+    hnd_probe_result *result = &probe->result;
+    static slot_table table;
+    slot_record *record = NULL;
+    uint32_t last_slot = HND_NO_SLOT;
+    /* When a slot last outdid all others, and the longest that one has waited for its next turn. */
+    uint64_t retired = 0, last_record = 0, longest_wait = 0;
+    for (; goes_on(probe) && table.count < MOST_SLOTS && !result->retires; result->done++) {
+        hnd_handle handle = {0};
+        uint32_t slot = create(probe, pool, retired + 1, &handle);
+        if (slot == HND_NO_SLOT) {
+            result->retires = result->status == HND_FULL && result->done > 0;
+            return;
+        }
+        probe->impl->destroy(pool, handle);
+        record = slot == last_slot ? record : record_of(&table, slot);
+        last_slot = slot;
+        if (record->generation && result->done - record->last_cycle > longest_wait)
+            longest_wait = result->done - record->last_cycle;
+        record->last_cycle = result->done;
+        retired += ++record->generation == probe->request.lifetimes;
+        if (record->generation > result->generations) {
+            result->generations = record->generation;
+            last_record = result->done;
+        }
+        result->retires = result->done - last_record > QUIET_CYCLES + 4 * longest_wait;
+    }
+}
+
+static hnd_handle difference(hnd_handle later, hnd_handle earlier) {
+    return (hnd_handle){later.lo - earlier.lo, later.hi - earlier.hi};
+}
+
+/* Replaces the object, and gives the step from its handle to the next. Zero if the slot changed. */
+static hnd_handle replace(experiment *probe, void *pool, hnd_handle *handle) {
+    hnd_handle before = *handle;
+    uint32_t slot = probe->impl->resolve(pool, before);
+    probe->impl->destroy(pool, before);
+    return create(probe, pool, 0, handle) == slot ? difference(*handle, before) : (hnd_handle){0};
+}
+
+static void look_for_counter(experiment *probe, void *pool) {
+    hnd_handle first = {0}, second = {0};
+    if (create(probe, pool, 0, &first) == HND_NO_SLOT)
+        return;
+    hnd_handle step = replace(probe, pool, &first);
+    if (!(step.lo | step.hi) || !hnd_same_bits(step, replace(probe, pool, &first)) ||
+        create(probe, pool, 0, &second) == HND_NO_SLOT)
+        return;
+    probe->result.holds_slot = !hnd_same_bits(step, difference(second, first));
+    hnd_handle later = replace(probe, pool, &first);
+    probe->result.shares_counter = (later.lo | later.hi) && !hnd_same_bits(step, later);
+}
+
+static void run(const hnd_impl *impl, hnd_monitor *monitor, void *context) {
+    experiment *probe = context;
+    void *pool = NULL;
+    probe->impl = impl;
+    probe->monitor = monitor;
+    probe->deadline = hnd_cpu_seconds() + PROBE_SECONDS / (probe->kind == HND_PROBE_CHURN ? 1 : 2);
+    if (probe->kind == HND_PROBE_CAPACITIES)
+        try_capacities(probe);
+    else if (probe->kind == HND_PROBE_POOLS)
+        open_many(probe);
+    else if (!open_pool(probe, probe->request.capacity, 1, &pool))
+        return;
+    else if (probe->kind == HND_PROBE_FILL)
+        fill(probe, pool);
+    else if (probe->kind == HND_PROBE_CHURN)
+        churn(probe, pool);
+    else
+        look_for_counter(probe, pool);
+}
+
+hnd_probe_result hnd_run_probe(const hnd_subject *subject, hnd_probe_kind kind,
+                               hnd_probe_request request) {
+    experiment *probe = hnd_shared_new(sizeof *probe);
+    hnd_trial *trial = hnd_shared_new(sizeof *trial);
+    *probe = (experiment){.kind = kind, .request = request};
+    hnd_timeouts timeouts = {.call_seconds = 2 * HND_HANG_SECONDS, .terse = true};
+    probe->result.crashed = !hnd_supervise(trial, timeouts, subject, run, probe);
+    hnd_probe_result result = probe->result;
+    hnd_shared_free(trial, sizeof *trial);
+    hnd_shared_free(probe, sizeof *probe);
+    return result;
+}

@@ -1,0 +1,37 @@
+"""Runs the stages of hnd-infer, each in the build that it needs."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from handlebench.base import terminal
+from handlebench.checking import launch
+from handlebench.plugins.implementations import Declaration, Implementation
+
+_STAGES = {
+    "guess": "probing its limits",
+    "programs": "trying every promise",
+    "walks": "taking the long walks, and counting growth",
+}
+
+
+def infer(plain: Implementation, sanitized: Implementation, out: Path, seed: int) -> dict[str, Any]:
+    """The object of `infer --json`, as docs/infer.md lists it."""
+    if not launch.has_sanitizers():
+        launch.warn_of_no_sanitizers()
+    found: dict[str, Any] = {}
+    for done, (stage, doing) in enumerate(_STAGES.items()):
+        terminal.progress(f"{plain.name}: {doing}", done + 1, len(_STAGES))
+        sanitize = stage == "programs" and launch.has_sanitizers()
+        spec = (sanitized if sanitize else plain).spec
+        options = ["--impl", spec, "--seed", str(seed), "--out", str(out), stage]
+        program = "hnd-infer-sanitize" if sanitize else "hnd-infer"
+        found = launch.run(program, options, show=False, earlier=found)
+        if found["finding"]:
+            # Calls that break the contract hold nothing that can be relied on.
+            found |= {"promises": [], "stale_horizon": 0, "create_horizon": 0}
+            break
+    declared = plain.declaration
+    found |= {"declared_name": declared.declared_name, "summary": declared.summary}
+    evidence = {key: found[key] for key in ("limits", "refuted", "finding")}
+    return dataclasses.asdict(Declaration.from_json(found)) | evidence

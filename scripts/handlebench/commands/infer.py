@@ -1,0 +1,51 @@
+"""Finds what an implementation's calls hold, whatever it declares."""
+
+import argparse
+import json
+from pathlib import Path
+
+from handlebench.base import files, options
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
+from handlebench.checking import checker, inference, inference_text
+from handlebench.plugins import implementations
+
+SUMMARY = "Find the promises and limits that an implementation really holds."
+EXAMPLE = "handlebench infer --impl my_pool.c"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    implementations.add_arguments(parser)
+    parser.add_argument(
+        "--seed",
+        type=options.seed,
+        default=1,
+        metavar="N",
+        help="seed of the random programs (default: 1)",
+    )
+    output = parser.add_argument_group("output")
+    output.add_argument(
+        "--json", action="store_true", help="print one object, with the keys of list --json"
+    )
+    output.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the results")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if len(arguments.impl) != 1:
+        raise BadInput("infer takes one --impl")
+    plain, *others = implementations.resolve(arguments, "timed")
+    if others:
+        raise BadInput(
+            f"{arguments.impl[0]} holds {1 + len(others)} implementations: pick one, "
+            f"as in {arguments.impl[0]}:{plain.declaration.declared_name}"
+        )
+    (sanitized,) = implementations.resolve(arguments, checker.flavour(sanitize=True))
+    out = files.new_output_folder(arguments.out, "infer")
+    found = inference.infer(plain, sanitized, out, arguments.seed)
+    document = json.dumps(found, indent=2)
+    files.write_atomically(out / "infer.json", document + "\n")
+    if arguments.json:
+        print(document)
+    else:
+        print(inference_text.describe(found, plain.declaration))
+        print(f"\nThe programs and infer.json are in {out}")
+    return EXIT_FINDING if found["finding"] else EXIT_OK

@@ -58,6 +58,7 @@ class Implementation:
     """How to build it again. None for a name, a crate, or a module without a CMake recipe."""
     prebuilt: bool = False
     """Whether `file` is the user's own module."""
+    is_crate: bool = False
     unsanitized: list[str] = field(default_factory=list, compare=False)
     """The code in it that the sanitizers cannot see, in a flavour that has them."""
 
@@ -163,6 +164,7 @@ class _Loader:
                 flags=request.flags,
                 recipe=request.recipe,
                 prebuilt=request.is_prebuilt,
+                is_crate=request.is_crate,
                 unsanitized=unsanitized,
             )
             for one in found

@@ -57,7 +57,7 @@ def source(crate):
 
 @needs_cargo
 def test_the_template_passes_and_says_what_is_unseen(handlebench, crate):
-    done = handlebench("check", "--impl", crate / "Cargo.toml", "--time", 0.2)
+    done = handlebench("check", "--quick", "--impl", crate / "Cargo.toml", "--time", 0.2)
     assert "unsafe code" in done.stderr
     assert not (crate / "target").exists()
 

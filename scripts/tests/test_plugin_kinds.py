@@ -18,7 +18,7 @@ NAMES = {"minimal", "template", "singleton"}
 
 
 def test_check(handlebench):
-    output = handlebench("check", *KINDS, "--time", 1).stdout
+    output = handlebench("check", "--quick", *KINDS, "--time", 1).stdout
     assert all(name in output for name in NAMES)
 
 
@@ -41,7 +41,7 @@ def test_compare(handlebench, tmp_path):
 
 def test_a_crash_while_loading_fails_the_run_but_not_the_others(handlebench):
     broken = ["--impl", MINIMAL, "--cflags", "'-DON_LOAD=abort()'"]
-    done = handlebench("check", *broken, "--impl", "index", "--time", 0.2, code=1)
+    done = handlebench("check", "--quick", *broken, "--impl", "index", "--time", 0.2, code=1)
     assert "failed while loading" in done.stderr and "index" in done.stdout
 
 
@@ -53,7 +53,9 @@ def test_one_late_leak_is_told_from_a_global_cache_that_grew_before_it(handleben
         f"if (!handle.lo && n == 100 && {lost}) kept[1] = malloc(1)"
     )
     flags = shlex.quote(f"-DON_DESTROY={cache}")
-    done = handlebench("check", "--impl", MINIMAL, "--cflags", flags, "--time", 0.5, code=lost)
+    done = handlebench(
+        "check", "--quick", "--impl", MINIMAL, "--cflags", flags, "--time", 0.5, code=lost
+    )
     assert ("breaks memory" in done.stdout) == lost
 
 

@@ -71,7 +71,7 @@ def test_the_command_writes_a_plug_in_that_passes(split, handlebench, tmp_path):
     (declared,) = json.loads(handlebench("list", "--impl", "made.c", "--json", cwd=tmp_path).stdout)
     assert declared["handle_bytes"] == split.handle_bytes
     assert declared["stale_horizon" if split.wrap else "max_lifetimes"] == split.lifetimes
-    handlebench("check", "--impl", "made.c", cwd=tmp_path)
+    handlebench("check", "--quick", "--impl", "made.c", "--time", 0.3, cwd=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
     tops = dict.fromkeys(str(path.parent / Path(file).parts[0]) for file in files)
     print(f"wrote {' and '.join(tops)}. Next:")
     plugin = path.parent / list(files)[-1]
-    for command in ("check", "fuzz", "compare"):
+    # A pool made to measure is finished, and its declaration is already true.
+    first = () if tailored.wanted(arguments) else ("infer",)
+    for command in (*first, "check", "fuzz", "compare"):
         print(f"  {shlex.join([paths.command(), command, '--impl', str(plugin)])}")
     return EXIT_OK

@@ -1,5 +1,6 @@
 /* A handlebench plug-in that works as it stands. Put your own allocator behind the pool_ functions,
- * then make the declaration at the end say what it promises. <handlebench/impl.h> has the terms. */
+ * then make the declaration at the end say what it promises: `handlebench infer` finds that out,
+ * and <handlebench/impl.h> has the terms. */
 #include <handlebench/impl.h>
 #include <handlebench/loops.h>
 

@@ -1,5 +1,6 @@
 //! A handlebench plug-in that works as it stands. Put your own allocator behind `Pool`, then make
-//! `DECLARATION` say what it promises. handlebench/src/lib.rs has the other optional traits.
+//! `DECLARATION` say what it promises: `handlebench infer` finds that out. The other optional
+//! traits are in handlebench/src/lib.rs.
 
 use handlebench::{export, promise, Config, Count, Declaration, Error, List, Pool, Rollback};
 
@@ -26,7 +27,9 @@ impl Pool for Allocator {
             | promise::REJECTS_FORGED
             | promise::ZERO_IS_EMPTY
             | promise::REUSES_SLOTS
-            | promise::DETERMINISTIC,
+            | promise::DETERMINISTIC
+            | promise::BOUNDED_MEMORY
+            | promise::CONSTANT_WORK,
         stale_horizon: handlebench::FOREVER,
         max_lifetimes: 1 << 31,
         max_slots: MAX_SLOTS,

@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from handlebench.base import paths
-from handlebench.plugins import crates, elf
+from handlebench.base.errors import BadInput
+from handlebench.plugins import crates, elf, requests
 
 needs_cargo = pytest.mark.skipif(not shutil.which("cargo"), reason="cargo is not installed")
 
@@ -97,6 +98,13 @@ def test_a_crate_that_does_not_build_shows_rustcs_words(handlebench, crate, sour
 def test_a_missing_toolchain_gets_the_command_that_installs_it(handlebench, crate, tmp_path):
     done = handlebench("list", "--impl", crate / "Cargo.toml", code=3, env={"PATH": str(tmp_path)})
     assert "apt-get install cargo" in done.stderr
+
+
+@pytest.mark.parametrize("near_miss", ["held", "held/", "held/src/lib.rs"])
+def test_another_part_of_a_crate_points_to_its_manifest(near_miss, crate, monkeypatch):
+    monkeypatch.chdir(crate.parent)
+    with pytest.raises(BadInput, match="name .*Cargo.toml"):
+        requests.parse(near_miss)
 
 
 def test_new_never_overwrites_a_folder(handlebench, crate):

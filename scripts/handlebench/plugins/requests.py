@@ -13,6 +13,10 @@ from handlebench.plugins import cmake, crates, recipes
 
 FLAG_OPTIONS = ("--cflags", "--adapter-cflags", "--ldflags")
 BUILD_OPTIONS = (*FLAG_OPTIONS, "--source")
+_NOT_PLUG_INS = {
+    ".rs": f"one file of a crate: name the crate's {crates.MANIFEST}",
+    **dict.fromkeys((".h", ".hpp"), "a header: include it in a plug-in, such as `new` writes"),
+}
 
 
 @dataclass
@@ -62,6 +66,10 @@ def parse(text: str) -> Request:
             raise BadInput(f"--impl {text}: the label before = is empty")
     is_shipped = "/" not in target and _is_file(f"{paths.MODULES}/{target}.so")
     found = None if is_shipped else _find_file(target)
+    if not found and not is_shipped and _is_file(f"{target}/{crates.MANIFEST}"):
+        raise BadInput(f"--impl {target} is a folder: name {Path(target) / crates.MANIFEST}")
+    if found and found[0].suffix in _NOT_PLUG_INS:
+        raise BadInput(f"--impl {target} is {_NOT_PLUG_INS[found[0].suffix]}")
     if not found and not is_shipped and re.search(r"[/.]", target):
         if os.path.isdir(target):  # noqa: PTH112
             raise BadInput(f"--impl {target} is a folder: name a source, module or Cargo.toml")

@@ -26,6 +26,7 @@ elseif(TARGET hnd_answer)
 endif()
 
 add_subdirectory(faults)
+add_subdirectory(threads)
 if(HND_BUILD_TESTS)
     add_subdirectory(tests)
 endif()

@@ -11,7 +11,7 @@ from typing import Any
 
 from handlebench.base import files, paths, terminal
 from handlebench.base.errors import BadInput
-from handlebench.checking import launch
+from handlebench.checking import launch, threads
 from handlebench.plugins import implementations, ldd
 from handlebench.plugins.implementations import Implementation
 
@@ -91,8 +91,9 @@ def replay(
 ) -> list[Verdict]:
     """Runs a file, or all under a folder. With `out`, what fails is shrunk and saved there."""
     growth = _titled(path, _GROWTH_TITLE)
-    verdicts: list[Verdict] = []
-    if path not in growth:
+    threaded = _titled(path, threads.TITLE)
+    verdicts = threads.replay(threaded, arguments, out)
+    if path not in growth + threaded:
         options = ["--shrink", path, "--out", out] if out else ["--replay", path]
         verdicts += run(arguments, options, sanitize=sanitize)["verdicts"]
     if growth:
@@ -115,6 +116,7 @@ def _verify(
     module = Path(implementation.file)
     again = shlex.join([paths.command(), "check", "--impl", implementation.spec])
     code = (paths.program("hnd-check"), module, *ldd.libraries(module).values())
+    code += tuple(paths.PROGRAMS.glob("hnd-threads")) if implementation.declaration.overlaps else ()
     parts = (*map(files.digest, code), name, again, *distances)
     key = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
     remembered = paths.cache("checked") / f"{key}.json"
@@ -127,6 +129,8 @@ def _verify(
     # Gaps are worked out afresh, from all that has run.
     carried = {"verdicts": [{**earlier, "gaps": []}]} if earlier else None
     verdict: Verdict = launch.run("hnd-check", options, show=False, earlier=carried)["verdicts"][0]
+    if not earlier:
+        threads.verify(implementation, verdict)
     if verdict["passed"]:
         files.write_atomically(remembered, json.dumps(verdict))
     else:

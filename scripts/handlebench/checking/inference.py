@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from handlebench.base import terminal
-from handlebench.checking import launch
+from handlebench.checking import launch, threads
 from handlebench.plugins.implementations import Declaration, Implementation
 
 _STAGES = {
@@ -31,6 +31,8 @@ def infer(plain: Implementation, sanitized: Implementation, out: Path, seed: int
             # Calls that break the contract hold nothing that can be relied on.
             found |= {"promises": [], "stale_horizon": 0, "create_horizon": 0}
             break
+    else:
+        threads.infer(plain, found, out, seed)
     declared = plain.declaration
     found |= {"declared_name": declared.declared_name, "summary": declared.summary}
     evidence = {key: found[key] for key in ("limits", "refuted", "finding")}

@@ -7,8 +7,9 @@ from typing import Any
 
 from handlebench.base import files, options, terminal
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput
-from handlebench.checking import checker, summaries
+from handlebench.checking import checker, summaries, threads
 from handlebench.plugins import implementations
+from handlebench.plugins.implementations import Implementation
 
 SUMMARY = "Check implementations against their promises."
 EXAMPLE = "handlebench check --impl my_pool.c"
@@ -65,12 +66,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _check(arguments: argparse.Namespace, out: Path) -> dict[str, Any]:
+def _check(
+    arguments: argparse.Namespace, chosen: list[Implementation], out: Path
+) -> dict[str, Any]:
     words: list[str | Path] = ["--out", out]
     words += [f"--{flag}" for flag in _FLAGS if getattr(arguments, flag)]
     for name in _NUMBERS:
         words += [] if (value := getattr(arguments, name)) is None else [f"--{name}", str(value)]
     report = checker.run(arguments, [*words, "--more-follows"])
+    threads.check(chosen, report["verdicts"], arguments, out)
     sanitize = not checker.can_run_plain(arguments)
     report = checker.run(arguments, words, sanitize=sanitize, earlier=report)
     return report | {"seed": arguments.seed}
@@ -82,7 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.identical and (not arguments.impl or len(chosen) < 2):
         raise BadInput("--identical compares with the first --impl, so it needs two or more")
     out = files.new_output_folder(arguments.out, "check")
-    report = _check(arguments, out)
+    report = _check(arguments, chosen, out)
 
     cases = [summaries.case_of(each, strict=arguments.strict) for each in report["verdicts"]]
     for name, finding in implementations.load_findings(arguments).items():

@@ -9,9 +9,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from handlebench.base import paths, processes, terminal, toolchain
+from handlebench.base import files, paths, processes, terminal, toolchain
 from handlebench.base.errors import MissingTool
-from handlebench.plugins import recipes, store
+from handlebench.plugins import recipes, sight, store
 
 _NEEDED = {"sanitize": "clang", "libfuzzer": "clang", "afl": "afl-clang-fast (from afl++)"}
 _STANDARDS = {"c": "-std=gnu11", "cxx": "-std=gnu++17"}
@@ -41,23 +41,35 @@ def _compiler(flavour: str, language: str) -> list[str]:
     return [_find(str(driver)), *flags, "-fPIC", "-fvisibility=hidden", _STANDARDS[language]]
 
 
+def _without_llvm_options(flags: list[str]) -> list[str]:
+    """LLVM refuses an option that is given twice."""
+    return [flag for flag in flags if not flag.startswith(("-mllvm", "-tsan-"))]
+
+
 def command(source: Path, recipe: recipes.Recipe, flavour: str) -> list[str]:
     """The command that compiles one source, without -c and -o."""
     language = recipes.language_of(source) or "c"
     flags = recipe.compile_flags[language]
     if source in recipe.sources[:1]:
         flags = flags + recipe.adapter_flags
+    if flavour == "threads":
+        # Again, since a user's -O3 or -flto would hide accesses from the scheduler.
+        flags = flags + ["-w", *_without_llvm_options(toolchain.flavour_flags(flavour))]
     return [*_compiler(flavour, language), *flags, f"-I{paths.INCLUDE}", str(source)]
 
 
-def _linked_files(flags: list[str], trace: str) -> list[Path]:
-    """The user's libraries and objects among those that the linker says it used."""
-    names = {f"lib{flag[2:]}" for flag in flags if flag.startswith("-l")}
+def _used_files(trace: str) -> list[str]:
+    """Those that the linker says it used. An archive counts only if a member was needed."""
     # For a member that it uses, GNU ld writes (ARCHIVE)MEMBER, and others ARCHIVE(MEMBER).
     members = re.findall(r"^\((.+)\)[^/]+$|^(.+\.a)\([^/]+\)$", trace, re.M)
-    files = [first or second for first, second in members]
-    files += [line for line in trace.splitlines() if not line.endswith(".a")]
-    given = (Path(file) for file in files if file in flags or Path(file).stem in names)
+    archives = [first or second for first, second in members]
+    return archives + [line for line in trace.splitlines() if not line.endswith(".a")]
+
+
+def _linked_files(flags: list[str], used: list[str]) -> list[Path]:
+    """The user's libraries and objects among them."""
+    names = {f"lib{flag[2:]}" for flag in flags if flag.startswith("-l")}
+    given = (Path(file) for file in used if file in flags or Path(file).stem in names)
     return [file for file in dict.fromkeys(given) if file.is_file()]
 
 
@@ -66,6 +78,7 @@ class _Build:
         self._flavour = flavour
         self._scratch = scratch
         self._quiet = quiet
+        self.objects: list[Path] = []
 
     def _run(self, words: processes.Command, what: str) -> processes.Completed:
         done = processes.capture(words, env={"AFL_QUIET": "1"})
@@ -76,6 +89,15 @@ class _Build:
             raise MissingTool(f"cannot {what}")
         return done
 
+    def _through_ir(self, words: list[str], source: Path, output: Path, notes: Path) -> list[str]:
+        """Notes what the instrumented code hides. Returns the command that finishes compiling."""
+        ir = output.with_suffix(".ll")
+        self._run([*words, "-S", "-emit-llvm", "-o", ir], f"compile {source}")
+        hidden = sight.hidden_in_code(ir.read_text("utf-8", errors="replace"))
+        files.write_atomically(notes, "".join(f"{source.name} has {each}\n" for each in hidden))
+        only_code = ["-Xclang", "-disable-llvm-passes"]
+        return [words[0], "-O1", "-gdwarf-4", "-fPIC", "-femulated-tls", *only_code, str(ir)]
+
     def _object(self, source: Path, recipe: recipes.Recipe) -> str:
         words = command(source, recipe, self._flavour)
         output = Path(tempfile.mkdtemp(dir=self._scratch), "output")
@@ -85,13 +107,17 @@ class _Build:
         setting = [*words, str(Path.cwd()), binary.st_size, binary.st_mtime_ns]
         path = store.entry(source.stem, ".o", output.read_bytes(), json.dumps(setting).encode())
         output.unlink()
-        if not store.reuse(path):
+        has_notes = self._flavour != "threads" or store.reuse(path.with_suffix(".info"))
+        if not (store.reuse(path) and has_notes):
             if not self._quiet:
                 terminal.say(f"compiling {source.name} ({self._flavour})")
+            if self._flavour == "threads":
+                words = self._through_ir(words, source, output, path.with_suffix(".info"))
             warnings = self._run([*words, "-c", "-o", output], f"compile {source}").stderr
             if warnings and self._flavour == "timed" and not self._quiet:
                 terminal.say(warnings.rstrip())
             output.replace(path)
+        self.objects.append(path)
         return str(path)
 
     def _objects(self, recipe: recipes.Recipe) -> list[str]:
@@ -122,7 +148,8 @@ class _Build:
             flags = [w for f in flags for w in ([archive, f] if f in originals else [f])]
         return objects + flags
 
-    def link(self, recipe: recipes.Recipe) -> tuple[bytes, list[Path]]:
+    def link(self, recipe: recipes.Recipe) -> tuple[bytes, list[str]]:
+        """The module, and the files that went into it."""
         parts = [recipe, *(library.recipe for library in recipe.libraries)]
         uses_cxx = any(recipes.language_of(s) == "cxx" for part in parts for s in part.sources)
         # With one export, two builds of the same class in one process share no statics.
@@ -132,9 +159,11 @@ class _Build:
         words += [*self._objects(recipe), "-Xlinker", f"--version-script={exports}"]
         if self._flavour == "timed":
             words += ["-Wl,-z,defs", *shlex.split(toolchain.recorded()["link_flags"])]
+        if self._flavour == "threads":
+            words += [f"@{sight.WRAPS}"]
         words += [*self._with_libraries(recipe), "-lm", "-o", str(module)]
         trace = self._run(words, f"link {recipe.sources[0]}").stdout
-        return module.read_bytes(), _linked_files(recipe.link_flags, trace)
+        return module.read_bytes(), _used_files(trace)
 
 
 def build_with_libraries(
@@ -143,7 +172,19 @@ def build_with_libraries(
     """The module, and the ready-made files that it links. Linking is cheap and is done every time,
     so a changed library always counts."""
     with store.scratch() as folder:
-        return _Build(flavour, Path(folder), quiet).link(recipe)
+        module, used = _Build(flavour, Path(folder), quiet).link(recipe)
+    return module, _linked_files(recipe.link_flags, used)
+
+
+def build_for_scheduler(recipe: recipes.Recipe) -> tuple[bytes, list[str]]:
+    """The module of the threads flavour, and each reason why the scheduler cannot follow it."""
+    with store.scratch() as folder:
+        building = _Build("threads", Path(folder), quiet=True)
+        module, used = building.link(recipe)
+    notes = (path.with_suffix(".info").read_text("utf-8") for path in building.objects)
+    ready_made = [Path(file) for file in used if not file.startswith(str(Path(folder).parent))]
+    reasons = sorted({line for text in notes for line in text.splitlines()})
+    return module, reasons + sight.hidden_in_links(module, ready_made)
 
 
 def build(recipe: recipes.Recipe, flavour: str, *, quiet: bool = False) -> bytes:

@@ -1,0 +1,101 @@
+# The thread checker is a plain program that stands in for ThreadSanitizer's runtime. Only the pools
+# are instrumented, so it needs no flavour's build. What clang must compile is compiled from here.
+if(HND_FLAVOUR OR NOT TARGET hnd_answer OR NOT CMAKE_C_SIZEOF_DATA_PTR EQUAL 8)
+    return()
+endif()
+# A sanitizer cannot follow fibers, and musl has none.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ features.h HND_HAS_GLIBC)
+if(CMAKE_C_FLAGS MATCHES "-fsanitize" OR NOT HND_HAS_GLIBC)
+    return()
+endif()
+
+find_package(Threads REQUIRED)
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+file(GLOB other_sources CONFIGURE_DEPENDS program/*.c run/*.c)
+# Objects, since nothing in the program refers to the hooks.
+add_library(hnd_threads OBJECT ${runtime_sources} ${other_sources})
+hnd_warn(hnd_threads)
+set_target_properties(hnd_threads PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(hnd_threads PRIVATE -fno-lto -fno-semantic-interposition)
+target_link_libraries(hnd_threads PUBLIC hnd_checker Threads::Threads)
+
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
+hnd_add_program(hnd-threads ${driver_sources})
+set_target_properties(hnd-threads PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(hnd-threads PRIVATE hnd_threads hnd_answer)
+
+# The linker options that send a module's library calls to the runtime.
+set(folder "${HND_PROGRAM_DIR}/threads")
+set(wraps "-Wl,--wrap=__libc_single_threaded\n")
+foreach(source IN LISTS runtime_sources)
+    file(READ "${source}" text)
+    string(REGEX MATCHALL "\nWRAP(_AS)?\\([A-Za-z0-9_]+" names "${text}")
+    foreach(name IN LISTS names)
+        string(REGEX REPLACE ".*\\(" "" name "${name}")
+        string(APPEND wraps "-Wl,--wrap=${name}\n")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+    endforeach()
+endforeach()
+file(CONFIGURE OUTPUT "${folder}/wraps" CONTENT "${wraps}")
+
+if(HND_BUILD_TESTS AND CMOCKA_FOUND)
+    hnd_add_test(threads tests/threads_test.c hnd_threads)
+endif()
+
+find_program(HND_CLANG clang)
+if(NOT HND_CLANG OR NOT HND_BUILD_FLAVOURS OR CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
+hnd_flavour_flags(threads flags)
+get_target_property(library_folder handlebench SOURCE_DIR)
+get_target_property(library_sources handlebench SOURCES)
+set(objects "")
+foreach(source IN LISTS library_sources ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/builtins.c")
+    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${library_folder}")
+    get_filename_component(stem "${source}" NAME_WE)
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/${stem}.o")
+    add_custom_command(OUTPUT "${object}" DEPENDS "${source}" DEPFILE "${object}.d" VERBATIM
+        COMMENT "Instrumenting ${stem}.c for the thread checker"
+        COMMAND ${CMAKE_C_COMPILER_LAUNCHER} "${HND_CLANG}" ${flags} -std=gnu11 -fPIC
+            -fvisibility=hidden "-I${library_folder}/include" -MD -MF "${object}.d"
+            -c "${source}" -o "${object}")
+    list(APPEND objects "${object}")
+endforeach()
+set(products "${folder}/builtins.so")
+add_custom_command(OUTPUT "${folder}/builtins.so" DEPENDS ${objects} "${folder}/wraps" VERBATIM
+    COMMAND "${HND_CLANG}" -shared ${objects} "@${folder}/wraps" -o "${folder}/builtins.so")
+
+# Only the entry point needs an engine's compiler.
+function(hnd_add_thread_fuzzer engine compiler)
+    separate_arguments(own_flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+    list(FILTER own_flags INCLUDE REGEX "^-(m|-coverage)")
+    set(command "${CMAKE_COMMAND}" -E env AFL_QUIET=1 "${compiler}" -O2 -fsanitize=fuzzer ${own_flags})
+    set(probe "${CMAKE_CURRENT_BINARY_DIR}/probe")
+    if(compiler AND NOT HND_THREADS_LINKS_${engine} AND NOT CMAKE_C_FLAGS MATCHES "-flto")
+        file(WRITE "${probe}.c" "int LLVMFuzzerTestOneInput(void) { return 0; }\n")
+        execute_process(COMMAND ${command} "${probe}.c" -o "${probe}"
+            RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+        if(NOT failed)
+            set(HND_THREADS_LINKS_${engine} ON CACHE INTERNAL "")
+        endif()
+    endif()
+    if(NOT compiler OR NOT HND_THREADS_LINKS_${engine})
+        return()
+    endif()
+    set(program "${HND_PROGRAM_DIR}/hnd-threads-${engine}")
+    set(libraries hnd_checker hnd_host handlebench)
+    list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+    add_custom_command(OUTPUT "${program}" VERBATIM COMMAND_EXPAND_LISTS
+        DEPENDS engine_entry.c hnd_threads "$<TARGET_OBJECTS:hnd_threads>" ${libraries}
+        COMMAND ${command} -D_GNU_SOURCE "-I${PROJECT_SOURCE_DIR}/fuzz" "-I${library_folder}"
+            "-I${library_folder}/include" "${CMAKE_CURRENT_SOURCE_DIR}/engine_entry.c"
+            "$<TARGET_OBJECTS:hnd_threads>" ${archives} -rdynamic -pthread -ldl -o "${program}")
+    set(products ${products} "${program}" PARENT_SCOPE)
+endfunction()
+
+find_program(HND_AFL_CLANG afl-clang-fast)
+hnd_add_thread_fuzzer(libfuzzer "${HND_CLANG}")
+hnd_add_thread_fuzzer(afl "${HND_AFL_CLANG}")
+add_custom_target(hnd-threads-parts ALL DEPENDS ${products})

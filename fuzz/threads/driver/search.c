@@ -1,0 +1,63 @@
+#include "threads/driver/search.h"
+
+#include "threads/runtime/scheduler.h"
+
+#include <time.h>
+
+enum { SCHEDULES_A_PROGRAM = 12 };
+
+/* A program that fills or refills more objects is large. Those get a share of the work, as counted
+   in accesses, so that a seed gives the same search on any machine. */
+enum { MOST_IN_SMALL_PROGRAM = 24, LARGE_SHARE = 3 };
+
+double hnd_cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+bool hnd_try_schedule(const hnd_threaded_program *program, const hnd_impl *impl, hnd_policy policy,
+                      hnd_findings *findings) {
+    bool passed =
+        hnd_run_schedule(program, impl, &(hnd_attempt){.policy = policy}, &findings->result);
+    findings->schedules++;
+    findings->synchronised |= hnd_observed.synchronised;
+    if (findings->tested != impl->overlaps)
+        findings->tested |= hnd_overlaps_in(&findings->result.history, false) & impl->overlaps;
+    if (passed && (findings->raced || !hnd_observed.race.kind))
+        return true;
+    hnd_threaded_program *kept = passed ? &findings->racy : &findings->program;
+    *kept = *program;
+    kept->schedule = hnd_observed.schedule;
+    findings->raced |= passed;
+    return passed;
+}
+
+static hnd_threaded_program next_program(hnd_search *search, bool may_be_large) {
+    if (search->only)
+        return *search->only;
+    hnd_threaded_program program;
+    do
+        program = hnd_random_threaded_program(&search->prng, search->impl, &search->edges);
+    while (!may_be_large && program.filled > MOST_IN_SMALL_PROGRAM);
+    program.refill = may_be_large ? program.refill : HND_SHORT_REFILL;
+    return program;
+}
+
+bool hnd_search_schedules(hnd_search *search, hnd_findings *findings) {
+    double deadline = hnd_cpu_seconds() + search->most_seconds;
+    uint64_t end = findings->schedules + search->most_schedules, work = 0, large_work = 0;
+    while (findings->schedules < end && hnd_cpu_seconds() < deadline) {
+        hnd_threaded_program program = next_program(search, large_work * LARGE_SHARE < work);
+        uint64_t points = 8 * program.count;
+        findings->programs++;
+        for (int i = 0; i < SCHEDULES_A_PROGRAM && findings->schedules < end; i++) {
+            hnd_policy policy = hnd_random_policy(&search->prng, points);
+            if (!hnd_try_schedule(&program, search->impl, policy, findings))
+                return false;
+            points = hnd_observed.points;
+            work += hnd_observed.accesses + 1;
+            if (program.filled + findings->result.refilled > MOST_IN_SMALL_PROGRAM)
+                large_work += hnd_observed.accesses;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,24 @@
+/* Runs threaded programs under the scheduler. One process serves one implementation. */
+#ifndef HND_THREADS_SCHEDULED_H
+#define HND_THREADS_SCHEDULED_H
+
+#include "threads/program/compose.h"
+#include "threads/run/execute.h"
+
+typedef struct {
+    hnd_policy policy;
+    /* Keep what a display needs. */
+    bool traced;
+    /* Take threads for stuck sooner. Good enough while a known livelock is shrunk. */
+    bool hasty;
+    uint8_t *coverage;
+} hnd_attempt;
+
+/* Call once, for an implementation from an instrumented module. Finds where it grows. */
+hnd_edges hnd_prepare_scheduling(const hnd_impl *impl);
+
+/* False if the run failed, or met something out of sight. hnd_observed has the rest. */
+bool hnd_run_schedule(const hnd_threaded_program *program, const hnd_impl *impl,
+                      const hnd_attempt *attempt, hnd_result *result);
+
+#endif

@@ -1,0 +1,161 @@
+#include "threads/runtime/locals.h"
+
+#include "threads/runtime/exports.h"
+#include "threads/runtime/heap.h"
+#include "threads/runtime/scheduler.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { MOST_KEYS = 32 };
+
+/* The compiler's description of one variable. */
+typedef struct {
+    size_t size, alignment;
+    void *unused;
+    const void *initial;
+} variable;
+
+/* An entry of a thread's list of variables, or of its list of C++ destructors. */
+typedef struct entry {
+    struct entry *next;
+    const variable *described;
+    void (*destroy)(void *);
+    void *object;
+} entry;
+
+/* On the pool's heap, so that what only a thread-local points to does not count as leaked. */
+typedef struct {
+    entry *variables, *destructors;
+    void *values[MOST_KEYS];
+} thread_locals;
+
+static struct {
+    thread_locals *threads[HND_MAX_THREADS];
+    bool taken[MOST_KEYS];
+    void (*destructors[MOST_KEYS])(void *);
+} state, saved;
+
+static void *new_zeroed(size_t size, size_t alignment) {
+    return memset(hnd_block_new(size, alignment, HND_FROM_RUNTIME), 0, size);
+}
+
+static thread_locals *mine(void) {
+    thread_locals **locals = &state.threads[hnd_self->index];
+    return *locals = *locals ? *locals : new_zeroed(sizeof **locals, 0);
+}
+
+static void push(entry **list, entry added) {
+    added.next = *list;
+    *list = memcpy(new_zeroed(sizeof added, 0), &added, sizeof added);
+}
+
+WRAP(__emutls_get_address, void *, const variable *described) {
+    for (const entry *each = mine()->variables; each; each = each->next)
+        if (each->described == described)
+            return each->object;
+    void *object = new_zeroed(described->size, described->alignment);
+    if (described->initial)
+        memcpy(object, described->initial, described->size);
+    push(&mine()->variables, (entry){.described = described, .object = object});
+    return object;
+}
+
+WRAP(__cxa_thread_atexit, int, void (*destroy)(void *), void *object) {
+    push(&mine()->destructors, (entry){.destroy = destroy, .object = object});
+    return 0;
+}
+
+/* std::call_once hands its function to libstdc++ through these two thread-locals. */
+const variable hnd_once_callable __asm__("__emutls_v._ZSt15__once_callable") = {.size = 8};
+const variable hnd_once_call __asm__("__emutls_v._ZSt11__once_call") = {.size = 8};
+
+WRAP(__once_proxy, void, void) {
+    void (**call)(void) = hnd_hook___wrap___emutls_get_address(&hnd_once_call);
+    (*call)();
+}
+
+WRAP(pthread_key_create, int, pthread_key_t *key, void (*destructor)(void *)) {
+    for (pthread_key_t each = 0; each < MOST_KEYS; each++)
+        if (!state.taken[each]) {
+            state.taken[each] = true;
+            state.destructors[each] = destructor;
+            *key = each;
+            return 0;
+        }
+    hnd_stop_run(HND_OUT_OF_SIGHT, hnd_say("it has over %d thread-specific keys", MOST_KEYS), NULL,
+                 NULL);
+}
+
+static bool is_key(pthread_key_t key) {
+    return key < MOST_KEYS && state.taken[key];
+}
+
+WRAP(pthread_key_delete, int, pthread_key_t key) {
+    if (!is_key(key))
+        return EINVAL;
+    state.taken[key] = false;
+    for (size_t i = 0; i < HND_MAX_THREADS; i++)
+        if (state.threads[i])
+            state.threads[i]->values[key] = NULL;
+    return 0;
+}
+
+WRAP(pthread_getspecific, void *, pthread_key_t key) {
+    return is_key(key) ? mine()->values[key] : NULL;
+}
+
+WRAP(pthread_setspecific, int, pthread_key_t key, void *value) {
+    if (!is_key(key))
+        return EINVAL;
+    mine()->values[key] = value;
+    return 0;
+}
+
+WRAP(pthread_self, uintptr_t, void) {
+    return (uintptr_t)mine();
+}
+
+WRAP(sched_getcpu, int, void) {
+    return hnd_self->index % 2;
+}
+
+WRAP_AS(tss_create, pthread_key_create);
+WRAP_AS(tss_delete, pthread_key_delete);
+WRAP_AS(tss_get, pthread_getspecific);
+WRAP_AS(tss_set, pthread_setspecific);
+WRAP_AS(thrd_current, pthread_self);
+
+bool hnd_has_exit_destructors(void) {
+    const thread_locals *locals = state.threads[hnd_self->index];
+    for (size_t key = 0; locals && key < MOST_KEYS; key++)
+        if (locals->values[key] && state.destructors[key])
+            return true;
+    return locals && locals->destructors;
+}
+
+void hnd_run_exit_destructors(void) {
+    thread_locals *locals = mine();
+    while (locals->destructors) {
+        const entry *last = locals->destructors;
+        locals->destructors = last->next;
+        last->destroy(last->object);
+    }
+    for (size_t i = 0; i < PTHREAD_DESTRUCTOR_ITERATIONS * MOST_KEYS; i++) {
+        void *value = locals->values[i % MOST_KEYS];
+        if (value && state.destructors[i % MOST_KEYS]) {
+            locals->values[i % MOST_KEYS] = NULL;
+            state.destructors[i % MOST_KEYS](value);
+        }
+    }
+}
+
+void hnd_save_locals(void) {
+    saved = state;
+}
+
+void hnd_reset_locals(void) {
+    state = saved;
+}

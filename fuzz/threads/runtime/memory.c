@@ -1,0 +1,279 @@
+#include "threads/runtime/memory.h"
+
+#include "judge/map.h"
+#include "threads/runtime/heap.h"
+#include "threads/runtime/races.h"
+#include "threads/runtime/scheduler.h"
+#include "threads/runtime/table.h"
+
+#include <string.h>
+
+enum { KEPT_STORES = 4, CELL_BYTES = 16 };
+
+typedef struct {
+    hnd_word value;
+    /* What an acquire that reads this store learns. */
+    hnd_view released;
+    /* When each thread first wrote or read it, or 0. */
+    hnd_clock seen;
+    hnd_deed deed;
+} store;
+
+typedef struct {
+    uintptr_t address;
+    size_t size;
+    /* The next atomic in the same cell: an index + 1. */
+    uint32_t next;
+    /* The newest store is stores[count % KEPT_STORES], and `older` before it can still be read. */
+    uint32_t count, older;
+    /* The thread that made the last store, read-modify-writes aside. */
+    uint8_t storer;
+    store stores[KEPT_STORES];
+} atomic;
+
+typedef struct {
+    hnd_link link;
+    uint32_t first;
+} cell;
+
+static hnd_table cells = {.record_bytes = sizeof(cell)};
+static atomic *atomics;
+static uint32_t atomic_count, atomic_room;
+/* What was visible to the seq_cst operations so far. */
+static hnd_clock seq_cst;
+
+/* The high bits of an order are hints for lock elision. */
+static bool is_seq_cst(int order) {
+    return (order & 0xff) == __ATOMIC_SEQ_CST;
+}
+
+static bool acquires(int order) {
+    return (order & 0xff) != __ATOMIC_RELAXED && (order & 0xff) != __ATOMIC_RELEASE;
+}
+
+static bool releases(int order) {
+    return (order & 0xff) >= __ATOMIC_RELEASE;
+}
+
+static hnd_word peek(hnd_access access) {
+    const volatile void *address = access.address;
+    hnd_word value = 0;
+    if (access.size == sizeof(uint32_t))
+        return *(const volatile uint32_t *)address;
+    if (access.size == sizeof(uint64_t))
+        return *(const volatile uint64_t *)address;
+    memcpy(&value, (const void *)address, access.size);
+    return value;
+}
+
+static store *store_at(atomic *here, uint32_t back) {
+    return &here->stores[(here->count - back) % KEPT_STORES];
+}
+
+static bool overlaps(const atomic *each, hnd_access access) {
+    uintptr_t start = (uintptr_t)access.address;
+    return each->address < start + access.size && start < each->address + each->size;
+}
+
+/* Where the same bytes are also used at another width, no older value is read, and what either
+   width released is passed on. */
+static atomic *atomic_at(hnd_access access) {
+    cell *home = hnd_table_get(&cells, (uintptr_t)access.address / CELL_BYTES);
+    atomic *here = NULL;
+    for (uint32_t at = home->first; at && !here; at = atomics[at - 1].next)
+        if (atomics[at - 1].address == (uintptr_t)access.address &&
+            atomics[at - 1].size == access.size)
+            here = &atomics[at - 1];
+    if (!here) {
+        atomics = hnd_make_room(atomics, atomic_count, &atomic_room, sizeof *atomics);
+        here = &atomics[atomic_count];
+        memset(here, 0, offsetof(atomic, stores[1]));
+        here->address = (uintptr_t)access.address;
+        here->size = access.size;
+        here->next = home->first;
+        home->first = ++atomic_count;
+    }
+    for (uint32_t at = home->first; at; at = atomics[at - 1].next) {
+        atomic *other = &atomics[at - 1];
+        if (other != here && overlaps(other, access)) {
+            hnd_view_join(&store_at(here, 0)->released, &store_at(other, 0)->released);
+            here->older = other->older = 0;
+        }
+    }
+    if (store_at(here, 0)->value != peek(access)) {
+        store_at(here, 0)->value = peek(access);
+        here->older = 0;
+    }
+    return here;
+}
+
+static void check(hnd_access access, unsigned manner) {
+    hnd_check_heap(access.address, access.size, manner & HND_WRITES ? "writes" : "reads");
+    hnd_check_race(access.address, access.size, manner);
+}
+
+/* A plain access meets the newest value, so no atomic load may go back behind it afterwards. */
+static void forget_older_stores(hnd_access access) {
+    uintptr_t start = (uintptr_t)access.address;
+    for (uintptr_t key = start / CELL_BYTES; key * CELL_BYTES < start + access.size; key++) {
+        const cell *home = hnd_table_find(&cells, key);
+        for (uint32_t at = home ? home->first : 0; at; at = atomics[at - 1].next)
+            if (overlaps(&atomics[at - 1], access))
+                atomics[at - 1].older = 0;
+    }
+}
+
+void hnd_plain_access(hnd_access access, bool writes) {
+    hnd_before_access(access.pc, access.address, false);
+    check(access, writes);
+    if (hnd_overlapping)
+        forget_older_stores(access);
+}
+
+void hnd_volatile_access(hnd_access access, bool writes) {
+    hnd_before_access(access.pc, access.address, true);
+    check(access, writes);
+    if (!hnd_overlapping)
+        return;
+    atomic *here = atomic_at(access);
+    here->older = 0;
+    if (writes)
+        hnd_view_join(&store_at(here, 0)->released, &hnd_self->fenced);
+    else
+        hnd_view_join(&hnd_self->unfenced, &store_at(here, 0)->released);
+}
+
+static void mark_seen(store *which, int order) {
+    uint32_t *own = &which->seen.ticks[hnd_self->index];
+    uint32_t *by_seq_cst = &which->seen.ticks[HND_SEQ_CST_ORDER];
+    if (!*own)
+        *own = hnd_self->view.visible.ticks[hnd_self->index];
+    if (is_seq_cst(order) && !*by_seq_cst)
+        *by_seq_cst = ++seq_cst.ticks[HND_SEQ_CST_ORDER];
+}
+
+static bool is_visible(const store *which) {
+    for (int i = 0; i < HND_CLOCK_ENTRIES; i++)
+        if (which->seen.ticks[i] && which->seen.ticks[i] <= hnd_self->view.visible.ticks[i])
+            return true;
+    return false;
+}
+
+static hnd_word read_store(store *which, int order) {
+    mark_seen(which, order);
+    hnd_view_join(acquires(order) ? &hnd_self->view : &hnd_self->unfenced, &which->released);
+    uint32_t storer = which->deed.thread;
+    if (which->seen.ticks[storer] > hnd_self->view.ordered.ticks[storer] && which->deed.did)
+        hnd_note_unordered(which->deed);
+    return which->value;
+}
+
+static void full_fence(void) {
+    hnd_clock_join(&hnd_self->view.visible, &seq_cst);
+    seq_cst = hnd_self->view.visible;
+}
+
+/* Returns NULL while one thread runs alone, when only memory matters. */
+static atomic *begin_atomic(hnd_access access) {
+    hnd_before_access(access.pc, access.address, true);
+    hnd_check_heap(access.address, access.size, "uses it atomically");
+    return hnd_overlapping ? atomic_at(access) : NULL;
+}
+
+/* `continues`: it carries on the release sequence of the store before it. */
+static void write_store(atomic *here, hnd_access access, hnd_word value, int order,
+                        bool continues) {
+    memcpy((void *)access.address, &value, access.size);
+    if (!here)
+        return;
+    hnd_check_race(access.address, access.size, HND_WRITES | HND_ATOMICALLY);
+    if (is_seq_cst(order))
+        full_fence();
+    store next = {.value = peek(access), .deed = hnd_deed_now("the store")};
+    next.released = releases(order) ? hnd_self->view : hnd_self->fenced;
+    if (continues)
+        hnd_view_join(&next.released, &store_at(here, 0)->released);
+    mark_seen(&next, order);
+    here->count++;
+    here->older += here->older < KEPT_STORES - 1;
+    *store_at(here, 0) = next;
+}
+
+hnd_word hnd_atomic_load(hnd_access access, int order) {
+    atomic *here = begin_atomic(access);
+    if (!here)
+        return peek(access);
+    hnd_check_race(access.address, access.size, HND_READS | HND_ATOMICALLY);
+    if (is_seq_cst(order))
+        hnd_clock_join(&hnd_self->view.visible, &seq_cst);
+    uint32_t most = 0;
+    while (most < here->older && !is_visible(store_at(here, most)))
+        most++;
+    uint32_t back = most ? hnd_choose_older(most) : 0;
+    if (back)
+        hnd_add_note(hnd_deed_now("reads an older value"), store_at(here, back - 1)->deed);
+    return read_store(store_at(here, back), order);
+}
+
+void hnd_atomic_store(hnd_access access, hnd_word value, int order) {
+    atomic *here = begin_atomic(access);
+    /* C11 lets a thread's later stores carry on its release sequence, though C++20 does not. */
+    write_store(here, access, value, order, here && here->storer == hnd_self->index);
+    if (here)
+        here->storer = hnd_self->index;
+}
+
+static hnd_word apply(hnd_update update, hnd_word old, hnd_word operand) {
+    const hnd_word results[] = {
+        [HND_EXCHANGE] = operand,      [HND_ADD] = old + operand, [HND_SUB] = old - operand,
+        [HND_AND] = old & operand,     [HND_OR] = old | operand,  [HND_XOR] = old ^ operand,
+        [HND_NAND] = ~(old & operand),
+    };
+    return results[update];
+}
+
+static void read_modify_write(atomic *here, hnd_access access, hnd_word value, int order) {
+    if (here)
+        read_store(store_at(here, 0), order);
+    write_store(here, access, value, order, true);
+    if (here && releases(order))
+        here->storer = hnd_self->index;
+}
+
+hnd_word hnd_atomic_update(hnd_access access, hnd_update update, hnd_word operand, int order) {
+    atomic *here = begin_atomic(access);
+    hnd_word old = peek(access);
+    read_modify_write(here, access, apply(update, old, operand), order);
+    return old;
+}
+
+hnd_word hnd_atomic_compare_exchange(hnd_access access, hnd_word expected, hnd_word desired,
+                                     int order, int failure_order) {
+    atomic *here = begin_atomic(access);
+    hnd_word old = peek(access);
+    if (old == expected) {
+        read_modify_write(here, access, desired, order);
+    } else if (here) {
+        hnd_check_race(access.address, access.size, HND_READS | HND_ATOMICALLY);
+        if (is_seq_cst(failure_order))
+            hnd_clock_join(&hnd_self->view.visible, &seq_cst);
+        read_store(store_at(here, 0), failure_order);
+    }
+    return old;
+}
+
+void hnd_atomic_fence(const void *pc, int order) {
+    hnd_before_access(pc, NULL, false);
+    if (acquires(order))
+        hnd_view_join(&hnd_self->view, &hnd_self->unfenced);
+    if (is_seq_cst(order))
+        full_fence();
+    if (releases(order))
+        hnd_self->fenced = hnd_self->view;
+}
+
+void hnd_reset_memory(void) {
+    hnd_table_empty(&cells);
+    atomic_count = 0;
+    seq_cst = (hnd_clock){{0}};
+}

@@ -1,0 +1,112 @@
+#include "threads/runtime/runtime.h"
+
+#include "host/cli.h"
+#include "threads/runtime/heap.h"
+#include "threads/runtime/library.h"
+#include "threads/runtime/locals.h"
+#include "threads/runtime/locks.h"
+#include "threads/runtime/memory.h"
+#include "threads/runtime/races.h"
+
+#include <link.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/time.h>
+
+/* In ticks of the watchdog, which counts CPU time so that a busy machine changes no verdict. */
+enum { TICK_MICROSECONDS = 250000, TICKS_WITHOUT_ACCESS = 4, TICKS_IN_ONE_CALL = 24 };
+
+/* The module's writable memory, and a copy from when it was loaded. */
+static char *globals, *saved_globals;
+static size_t global_bytes;
+static bool mapped_while_loading;
+
+static int find_module(struct dl_phdr_info *module, size_t size, void *address) {
+    (void)size;
+    uintptr_t end = 0, writable = UINTPTR_MAX, read_only_end = 0;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
+        if (part->p_type == PT_GNU_RELRO)
+            read_only_end = part->p_vaddr + part->p_memsz;
+        if (part->p_type != PT_LOAD)
+            continue;
+        end = part->p_vaddr + part->p_memsz;
+        /* The last writable segment: an earlier one is all made read-only after loading. */
+        writable = part->p_flags & PF_W ? part->p_vaddr : writable;
+    }
+    if (!module->dlpi_addr || (uintptr_t)address - module->dlpi_addr >= end)
+        return 0;
+    writable = read_only_end > writable ? read_only_end : writable;
+    hnd_module_start = module->dlpi_addr;
+    hnd_module_bytes = end;
+    globals = (char *)address - ((uintptr_t)address - hnd_module_start) + writable;
+    global_bytes = writable < end ? end - writable : 0;
+    return 1;
+}
+
+void hnd_adopt_module(const void *address) {
+    if (!dl_iterate_phdr(find_module, (void *)address))
+        hnd_die(HND_EXIT_BAD_INPUT, "the implementation's calls lie in no module");
+    saved_globals = memcpy(hnd_calloc_or_die(global_bytes + 1, 1), globals, global_bytes);
+    mapped_while_loading = hnd_reset_mappings();
+    hnd_save_heap();
+    hnd_save_locals();
+}
+
+static void on_crash(int number) {
+    if (hnd_in_pool_call())
+        hnd_stop_run(HND_CRASH, hnd_say("a crash: %s", strsignal(number)), "was last seen", NULL);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_tick(int number) {
+    static uint64_t calls, accesses, ticks_in_call, ticks_without_access;
+    (void)number;
+    bool same_call = hnd_in_pool_call() && calls == hnd_calls_so_far();
+    ticks_in_call = same_call ? ticks_in_call + 1 : 0;
+    ticks_without_access =
+        same_call && accesses == hnd_observed.accesses ? ticks_without_access + 1 : 0;
+    calls = hnd_calls_so_far();
+    accesses = hnd_observed.accesses;
+    if (ticks_without_access >= TICKS_WITHOUT_ACCESS)
+        hnd_stop_run(HND_ENDLESS_CALL,
+                     hnd_say("a loop that reads no memory never ends: the compiler reads a plain "
+                             "variable only once"),
+                     "was last seen", NULL);
+    if (ticks_in_call >= TICKS_IN_ONE_CALL)
+        hnd_stop_run(HND_ENDLESS_CALL, hnd_say("a call does not return"), "was last seen", NULL);
+}
+
+void hnd_catch_crashes(void) {
+    static char stack[1 << 17];
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESTART};
+    for (size_t i = 0; i < HND_COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &action, NULL);
+    action.sa_handler = on_tick;
+    sigaction(SIGVTALRM, &action, NULL);
+    struct timeval tick = {0, TICK_MICROSECONDS};
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
+}
+
+static void refuse_mapping(void) {
+    hnd_stop_run(HND_OUT_OF_SIGHT, hnd_say("it maps memory while it is loaded"), NULL, NULL);
+}
+
+void hnd_run_scheduled(const hnd_run_settings *settings, void (*body)(void)) {
+    memcpy(globals, saved_globals, global_bytes);
+    hnd_reset_mappings();
+    hnd_reset_heap();
+    hnd_reset_locals();
+    hnd_reset_locks();
+    hnd_reset_memory();
+    hnd_reset_races();
+    hnd_run_fibers(settings, mapped_while_loading ? refuse_mapping : body);
+    hnd_observed.accesses += global_bytes / 256;
+}
+
+void hnd_check_module_leaks(void) {
+    hnd_check_leaks(globals, global_bytes);
+}

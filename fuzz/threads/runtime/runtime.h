@@ -1,0 +1,19 @@
+/* The runtime as a whole. It stands in for ThreadSanitizer's under one instrumented module. */
+#ifndef HND_THREADS_RUNTIME_H
+#define HND_THREADS_RUNTIME_H
+
+#include "threads/runtime/scheduler.h"
+
+/* Call once, after loading the module that holds `address`. Its state now is every run's start. */
+void hnd_adopt_module(const void *address);
+
+/* Makes a crash or an endless call stop the run, instead of the process. */
+void hnd_catch_crashes(void);
+
+/* Puts the module back as it was loaded, and runs `body` as its main thread. */
+void hnd_run_scheduled(const hnd_run_settings *settings, void (*body)(void));
+
+/* For the main thread, after close. */
+void hnd_check_module_leaks(void);
+
+#endif

@@ -46,6 +46,8 @@ size_t hnd_check_create_many(hnd_run *run, hnd_pool *pool, uint32_t first, size_
         return made;
     }
     hnd_guarded handles = new_array(length, impl->handle_bytes, offset);
+    pool->source = NULL;
+    hnd_model_note(&pool->model, length << 8 | HND_STEP_CREATE_MANY);
     hnd_begin_call(run, pool, HND_STEP_CREATE_MANY, NULL, length);
     made = impl->create_many(pool->state, handles.data, length);
     hnd_end_call(run, hnd_number_answer(made), made == length);
@@ -67,6 +69,8 @@ size_t hnd_check_create_many(hnd_run *run, hnd_pool *pool, uint32_t first, size_
                          hnd_say_occupancy(&pool->model).text),
                  hnd_say("%zu", made));
     }
+    if (made < length)
+        hnd_transcribe_status(run, starved ? HND_NO_MEMORY : HND_FULL);
     hnd_guarded_free(&handles);
     return made;
 }
@@ -124,6 +128,7 @@ void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
         return;
     }
     sent_batch sent = select_entries(run, pool, batch, true);
+    hnd_model_note(&pool->model, sent.length << 8 | HND_STEP_DESTROY_MANY);
     hnd_begin_call(run, pool, HND_STEP_DESTROY_MANY, NULL, sent.length);
     size_t alive = run->impl->destroy_many(pool->state, sent.handles.data, sent.length);
     hnd_end_call(run, hnd_number_answer(alive), alive == sent.length);

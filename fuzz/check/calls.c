@@ -45,30 +45,47 @@ void hnd_check_alias(hnd_run *run, hnd_pool *pool, uint32_t number, const hnd_ob
     hnd_check_resolve(run, pool, (hnd_ref){.object = number}, earlier);
 }
 
+uint32_t hnd_resolve_new(hnd_run *run, hnd_pool *pool, uint32_t number, hnd_handle handle) {
+    hnd_begin_call(run, pool, HND_STEP_RESOLVE, &(hnd_ref){.object = number}, 0);
+    uint32_t slot = run->impl->resolve(pool->state, handle);
+    hnd_end_call(run, (hnd_answer){HND_ANSWER_SLOT, number, slot}, true);
+    return slot;
+}
+
+void hnd_check_new_object(hnd_run *run, hnd_pool *pool, uint32_t number, uint32_t earlier) {
+    const hnd_model *model = &pool->model;
+    const hnd_object *object = hnd_model_object(model, number);
+    hnd_issue issue = {HND_OK, model->slots[object->slot_index].slot, object->handle};
+    if (run->transcript)
+        hnd_transcribe(run->transcript, run->monitor, number, issue);
+    if (earlier != HND_NOBODY)
+        hnd_check_alias(run, pool, earlier, hnd_model_object(model, earlier));
+    run->answer = (hnd_answer){HND_ANSWER_SLOT, number, issue.slot};
+}
+
 bool hnd_check_created(hnd_run *run, hnd_pool *pool, uint32_t number, hnd_status status,
                        hnd_handle handle) {
     hnd_model *model = &pool->model;
     hnd_outcome outcome = {status, handle, run->heap.starved, run->open_count - 1};
+    pool->source = NULL;
     if (!hnd_uphold(run, hnd_judge_create(model, &outcome, &run->ruling)) ||
         run->monitor->finding.found)
         return false;
     if (status != HND_OK) {
-        if (run->transcript)
-            hnd_transcribe(run->transcript, run->monitor, number,
-                           (hnd_issue){status, HND_NO_SLOT, {0, 0}});
+        hnd_model_note(model, HND_STEP_CREATE);
+        hnd_transcribe_status(run, status);
         return false;
     }
     uint32_t earlier = hnd_model_holder(model, handle);
-    hnd_begin_call(run, pool, HND_STEP_RESOLVE, &(hnd_ref){.object = number}, 0);
-    uint32_t slot = run->impl->resolve(pool->state, handle);
-    hnd_end_call(run, (hnd_answer){HND_ANSWER_SLOT, number, slot}, true);
+    uint32_t slot = hnd_resolve_new(run, pool, number, handle);
+    uint64_t before = model->history;
     if (!hnd_uphold(run, hnd_judge_new_slot(model, number, handle, slot, &run->ruling)))
         return false;
-    if (run->transcript)
-        hnd_transcribe(run->transcript, run->monitor, number, (hnd_issue){HND_OK, slot, handle});
-    if (earlier != HND_NOBODY)
-        hnd_check_alias(run, pool, earlier, hnd_model_object(model, earlier));
-    run->answer = (hnd_answer){HND_ANSWER_SLOT, number, slot};
+    hnd_check_new_object(run, pool, number, earlier);
+    /* A churn's cycles are too many to keep. */
+    if (pool->saves && number != HND_UNNAMED_OBJECT && hnd_promises(run->impl, HND_DETERMINISTIC))
+        hnd_compare_with_last_time(pool->saves, before, (hnd_issue){HND_OK, slot, handle},
+                                   run->monitor);
     return true;
 }
 
@@ -93,6 +110,17 @@ void hnd_step_destroy(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
 
 void hnd_step_resolve(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     hnd_check_resolve(run, pool, step->ref, NULL);
+}
+
+void hnd_step_maintain(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    pool->suspect = HND_RULE_MAINTAIN;
+    hnd_begin_call(run, pool, step->kind, NULL, 0);
+    run->monitor->now.length = (uint32_t)step->n;
+    run->impl->maintain(pool->state, (uint32_t)step->n);
+    hnd_end_call(run, HND_DONE, true);
+    /* It may put the free slots in another order. */
+    hnd_model_note(&pool->model, step->n << 8 | HND_STEP_MAINTAIN);
+    run->monitor->tally.reached[HND_RULE_MAINTAIN] = true;
 }
 
 void hnd_step_count(hnd_run *run, hnd_pool *pool, const hnd_step *step) {

@@ -55,7 +55,7 @@ static size_t field_neighbours(uint32_t object, unsigned bits, hnd_edit field, h
     size_t count = 0;
     for (field.kind = HND_EDIT_CLEAR; field.kind <= HND_EDIT_SET; field.kind++) {
         refs[count++] = (hnd_ref){object, {field}};
-        for (unsigned at = 0; at < bits; at += bits == 32 ? 8 : 32)
+        for (unsigned at = 0; at < bits; at += bits <= 32 ? bits / 4 : 32)
             if (at < field.from || at > field.to)
                 refs[count++] = (hnd_ref){object, {field, edit_of(HND_EDIT_ADD, at, 0)}};
     }

@@ -55,6 +55,12 @@ static hnd_guarded take_recycled(hnd_heap *heap, size_t size) {
     return (hnd_guarded){0};
 }
 
+/* Without a sanitizer, malloc may hand out the first run's addresses again. */
+static size_t other_skew(const hnd_heap *heap) {
+    static const size_t skews[] = {4416, 8800, 1456};
+    return skews[heap->block_count % 3];
+}
+
 static void *allocate(hnd_account *account, size_t size) {
     hnd_heap *heap = account->heap;
     hnd_heap_judge_allocation(heap, "the allocator");
@@ -63,7 +69,7 @@ static void *allocate(hnd_account *account, size_t size) {
     hnd_guarded memory = take_recycled(heap, size);
     bool keeps_contents = memory.data && account->dirt == 0;
     if (!memory.data)
-        memory = hnd_guarded_new(size, MALLOC_ALIGNMENT);
+        memory = hnd_guarded_new(size, heap->is_other ? other_skew(heap) : MALLOC_ALIGNMENT);
     if (!memory.data)
         return NULL;
     if (!keeps_contents)

@@ -38,6 +38,8 @@ struct hnd_heap {
     bool keeps_failing;
     /* It has refused something during the present call. */
     bool starved;
+    /* For a program's second run: its blocks lie elsewhere, and hold other dirt. */
+    bool is_other;
 };
 
 hnd_heap hnd_heap_new(const hnd_impl *impl, hnd_monitor *monitor);

@@ -4,7 +4,9 @@
 #include "check/calls.h"
 #include "check/churn.h"
 #include "check/common_ground.h"
+#include "check/loading.h"
 #include "check/pools.h"
+#include "check/rollback.h"
 #include "check/sweeps.h"
 
 #include <stdlib.h>
@@ -52,7 +54,7 @@ static bool take_step(hnd_run *run, const hnd_step *step) {
         monitor->step_answers[monitor->now.step] = run->answer;
     for (uint32_t end = run->named + hnd_step_objects(step); run->named < end; run->named++) {
         run->makers = hnd_make_room(run->makers, run->named, &run->maker_room, 1);
-        run->makers[run->named] = pool ? (uint8_t)pool->model.owner : 0;
+        run->makers[run->named] = pool ? (uint8_t)pool->model.opening : 0;
     }
     monitor->now.step++;
     return !hnd_stopped(run);
@@ -69,6 +71,7 @@ static bool finish(hnd_run *run) {
         if (*pool) {
             hnd_model_free(&(*pool)->model);
             hnd_guarded_free(&(*pool)->config);
+            hnd_saves_free((*pool)->saves);
         }
         free(*pool);
     }
@@ -77,52 +80,75 @@ static bool finish(hnd_run *run) {
     return !run->monitor->finding.found;
 }
 
-static bool run_whole(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor,
-                      hnd_transcript *transcript) {
+/* Takes a started run to its end. */
+static bool run_whole(hnd_run *run, const hnd_program *program) {
+    for (size_t index = 0, next = 0; index < program->count && !hnd_stopped(run); index = next) {
+        next = hnd_program_next(program, index);
+        run->items_end = program->steps + next;
+        run->monitor->now.step = (uint32_t)index;
+        take_step(run, &program->steps[index]);
+    }
+    run->monitor->now.step = (uint32_t)program->count;
+    return finish(run);
+}
+
+/* Never inlined, so that the second run of a pair has other stack addresses than the first. */
+__attribute__((noinline)) static bool run_and_compare(const hnd_program *program,
+                                                      const hnd_impl *impl, hnd_monitor *monitor,
+                                                      hnd_transcript *transcript) {
     hnd_run run;
     start(&run, impl, monitor);
     run.transcript = transcript;
-    for (size_t index = 0, next = 0; index < program->count && !hnd_stopped(&run); index = next) {
-        next = hnd_program_next(program, index);
-        run.items_end = program->steps + next;
-        monitor->now.step = (uint32_t)index;
-        take_step(&run, &program->steps[index]);
-    }
-    monitor->now.step = (uint32_t)program->count;
-    return finish(&run);
+    run.heap.is_other = transcript->rule == HND_RULE_DETERMINISTIC;
+    return run_whole(&run, program);
 }
 
-/* The two take turns, since they may be one singleton. These runs add nothing to the tally but the
-   comparison. */
+/* Whether `second` gives the bits and slots that `first` does. They take turns, since they may be
+   one singleton. These runs add nothing to the tally but the comparison. */
+static bool agree(const hnd_program *program, const hnd_impl *first, const hnd_impl *second,
+                  hnd_monitor *monitor) {
+    hnd_rule rule = first == second ? HND_RULE_DETERMINISTIC : HND_RULE_IDENTICAL;
+    hnd_transcript transcript = {.rule = rule};
+    hnd_tally before = monitor->tally;
+    hnd_run run;
+    start(&run, first, monitor);
+    run.transcript = &transcript;
+    /* A fault of another implementation is for its own check to report. */
+    bool same = run_whole(&run, program) || first != second;
+    transcript.author = first == second ? "an earlier run in other memory" : first->name;
+    same = same && run_and_compare(program, second, monitor, &transcript);
+    before.reached[rule] = monitor->tally.reached[rule];
+    monitor->tally = before;
+    free(transcript.issues);
+    return same;
+}
+
 static bool matches_original(const hnd_program *program, const hnd_impl *impl,
                              hnd_monitor *monitor) {
     hnd_impl first = hnd_common_ground(original, impl), second = hnd_common_ground(impl, original);
     hnd_program shared = hnd_common_program(program, &first, &second);
-    hnd_transcript transcript = {0};
-    hnd_tally before = monitor->tally;
-    /* A fault of the first is for its own check to report. */
-    if (!run_whole(&shared, &first, monitor, &transcript))
-        monitor->finding.found = false;
-    transcript.author = original->name;
-    bool same = run_whole(&shared, &second, monitor, &transcript);
-    before.reached[HND_RULE_IDENTICAL] = monitor->tally.reached[HND_RULE_IDENTICAL];
-    monitor->tally = before;
-    free(transcript.issues);
+    bool same = agree(&shared, &first, &second, monitor);
     hnd_program_free(&shared);
     return same;
 }
 
-static bool conclude(bool passed, const hnd_program *program, const hnd_impl *impl,
-                     hnd_monitor *monitor) {
-    if (passed && original && original != impl)
-        passed = matches_original(program, impl, monitor);
+/* What is left to do once a run has finished. */
+static bool conclude(const hnd_run *run, const hnd_program *program) {
+    hnd_monitor *monitor = run->monitor;
+    bool passed = !monitor->finding.found;
+    if (passed && run->repeats)
+        passed = agree(program, run->impl, run->impl, monitor);
+    if (passed && original && original != run->impl)
+        passed = matches_original(program, run->impl, monitor);
     monitor->tally.cut_short += monitor->cut_program == monitor->tally.programs;
     return passed;
 }
 
 bool hnd_run_program(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor) {
-    monitor->tally.programs++;
-    return conclude(run_whole(program, impl, monitor, NULL), program, impl, monitor);
+    hnd_run run;
+    hnd_start_run(&run, impl, monitor);
+    run_whole(&run, program);
+    return conclude(&run, program);
 }
 
 void hnd_start_run(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor) {
@@ -137,7 +163,8 @@ bool hnd_run_step(hnd_run *run, const hnd_step *step) {
 }
 
 bool hnd_finish_run(hnd_run *run) {
-    bool passed = conclude(finish(run), &run->history, run->impl, run->monitor);
+    finish(run);
+    bool passed = conclude(run, &run->history);
     hnd_program_free(&run->history);
     return passed;
 }

@@ -13,8 +13,8 @@
 bool hnd_run_program(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor);
 
 /* The same one step at a time, for a caller that looks at the run to choose its next step. It
-   takes no batch's items, and only steps that hnd_program_add would. False once the run has
-   stopped. */
+   takes no batch's items, no repeat, and only steps that hnd_program_add would. False once the run
+   has stopped. */
 void hnd_start_run(hnd_run *run, const hnd_impl *impl, hnd_monitor *monitor);
 bool hnd_run_step(hnd_run *run, const hnd_step *step);
 /* Audits and closes what is open. False at a finding. */

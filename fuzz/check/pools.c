@@ -1,5 +1,6 @@
 #include "check/pools.h"
 
+#include "check/rollback.h"
 #include "check/sweeps.h"
 #include "host/cli.h"
 
@@ -11,21 +12,43 @@ hnd_config hnd_config_for(const hnd_impl *impl, const hnd_step *step) {
     if (!impl->only_capacity && impl->max_slots && hnd_promises(impl, HND_FIXED_CAPACITY) &&
         config.capacity > most)
         config.capacity = most;
+    if (config.capacity < impl->min_capacity)
+        config.capacity = impl->min_capacity;
     if (hnd_promises(impl, HND_TAKES_LIMIT) && config.generation_limit > impl->max_lifetimes)
         config.generation_limit = impl->max_lifetimes;
     return config;
 }
 
+/* The latest opening under a letter, whether or not it is still open. */
+static const hnd_pool *latest_opening(const hnd_run *run, unsigned letter) {
+    for (uint32_t opening = run->openings; opening > 0; opening--)
+        if (run->opened[opening] && run->opened[opening]->letter == letter)
+            return run->opened[opening];
+    return NULL;
+}
+
 void hnd_step_open(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     hnd_config config = hnd_config_for(run->impl, step);
-    config.owner = ++run->openings;
+    const hnd_pool *like = step->like ? latest_opening(run, step->like - 1u) : NULL;
+    /* Only create_at is a reason for two pools to have one owner. */
+    const hnd_pool *source = run->impl->create_at ? like : NULL;
+    if (like)
+        config = (hnd_config){.capacity = like->model.capacity,
+                              .generation_limit = like->generation_limit};
+    run->openings++;
+    config.owner = source ? source->model.owner : run->openings;
     if (run->impl->max_pools && run->open_count >= run->impl->max_pools)
         return;
     pool = run->opened[run->openings] = hnd_calloc_or_die(1, sizeof *pool);
-    *pool = (hnd_pool){.letter = step->pool,
-                       .model = hnd_model_new(run->impl, &config, run->named),
-                       .account = {.heap = &run->heap, .dirt = step->dirt},
-                       .config = hnd_guarded_new(sizeof config, 0)};
+    *pool = (hnd_pool){
+        .letter = step->pool,
+        .model =
+            hnd_model_new(run->impl, &config, source ? source->model.first_object : run->named),
+        .account = {.heap = &run->heap, .dirt = run->heap.is_other ? ~step->dirt : step->dirt},
+        .config = hnd_guarded_new(sizeof config, 0),
+        .generation_limit = config.generation_limit,
+        .source = source};
+    pool->model.opening = run->openings;
     if (!pool->config.data)
         hnd_die_of_no_memory();
     config.allocator = hnd_heap_allocator(&pool->account);
@@ -41,9 +64,7 @@ void hnd_step_open(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     hnd_outcome outcome = {
         .status = status, .starved = run->heap.starved, .other_pools = run->open_count};
     hnd_uphold(run, hnd_judge_open(&pool->model, &outcome, &run->ruling));
-    if (run->transcript)
-        hnd_transcribe(run->transcript, run->monitor, HND_NOBODY,
-                       (hnd_issue){status, HND_NO_SLOT, {0, 0}});
+    hnd_transcribe_status(run, status);
     if (status == HND_OK) {
         run->pools[step->pool] = pool;
         run->open_count++;
@@ -54,6 +75,7 @@ void hnd_step_open(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
 
 void hnd_step_close(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     hnd_step_audit(run, pool, step);
+    hnd_discard_snapshots(run, pool);
     /* After a finding the pool may be in any state. */
     if (run->monitor->finding.found)
         return;
@@ -70,6 +92,13 @@ void hnd_step_close(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
                  hnd_say("freed memory that came from malloc"));
     run->pools[pool->letter] = NULL;
     hnd_heap_judge_leaks(&run->heap, &pool->account, --run->open_count == 0);
+}
+
+void hnd_step_repeat(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
+    (void)pool;
+    (void)step;
+    run->repeats = true;
+    run->answer = HND_DONE;
 }
 
 void hnd_step_fail(hnd_run *run, hnd_pool *pool, const hnd_step *step) {

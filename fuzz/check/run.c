@@ -2,6 +2,16 @@
 
 #include "check/forge.h"
 
+void hnd_report_ruling(hnd_run *run) {
+    const hnd_pool *pool = run->pools[run->monitor->now.pool];
+    hnd_rule rule = run->ruling.rule;
+    /* These say little by themselves. Shrinking takes away a suspect call that is innocent. */
+    bool basic = rule == HND_RULE_LIVE || rule == HND_RULE_COUNT || rule == HND_RULE_LIST ||
+                 rule == HND_RULE_CREATE;
+    hnd_fail(run->monitor, basic && pool && pool->suspect ? pool->suspect : rule,
+             run->ruling.expected, run->ruling.answered);
+}
+
 void hnd_begin_call(hnd_run *run, const hnd_pool *pool, hnd_step_kind call, const hnd_ref *ref,
                     size_t length) {
     hnd_question *now = &run->monitor->now;
@@ -21,6 +31,10 @@ void hnd_note_answer(hnd_run *run, hnd_answer answer) {
 
 void hnd_end_call(hnd_run *run, hnd_answer answer, bool succeeded) {
     hnd_note_answer(run, answer);
+    /* No later history is the same as one in which an allocation failed. */
+    hnd_pool *starved = run->heap.starved ? run->pools[run->monitor->now.pool] : NULL;
+    if (starved)
+        hnd_model_note(&starved->model, run->monitor->tally.operations);
     if (!HND_HAS_ASAN)
         return;
     /* A C++ pool may report a failure to its adapter by throwing, which allocates. */
@@ -52,5 +66,9 @@ hnd_expectation hnd_expect_of_ref(const hnd_run *run, const hnd_pool *pool, cons
         bits = hnd_forge(bits, *edit, donor ? donor->handle : zero, run->impl->handle_bytes);
         object = NULL;
     }
+    const hnd_pool *maker =
+        object && object->opening != pool->model.opening ? run->opened[object->opening] : NULL;
+    if (maker && run->pools[maker->letter] == maker)
+        return hnd_expect_of_open_pool(&pool->model, bits, object);
     return hnd_expect(&pool->model, bits, object);
 }

@@ -4,19 +4,28 @@
 
 #include "check/heap.h"
 #include "check/sanitizer.h"
-#include "check/transcript.h"
+#include "check/saves.h"
 
 /* What a handle holds before create writes it. */
 #define HND_UNWRITTEN_HANDLE ((hnd_handle){0xeeeeeeeeeeeeeeeeu, 0xeeeeeeeeeeeeeeeeu})
 
 /* One opening. It lasts as long as the run, since a faulty pool may use its config or its
    allocator at any time, and other pools are asked about its objects. */
-typedef struct {
+typedef struct hnd_pool {
     void *state;
     uint8_t letter;
     hnd_model model;
     hnd_account account;
     hnd_guarded config;
+    uint64_t generation_limit;
+    hnd_saves *saves;
+    /* The pool whose handles it may be sent. NULL once it has created or cleared. */
+    const struct hnd_pool *source;
+    bool was_sent_handles;
+    /* How many restores and clears it has had, and how many its source had at the first handle. */
+    uint32_t rewinds, source_rewinds;
+    /* The rule of its latest restore, create_at or maintain, or 0. */
+    hnd_rule suspect;
 } hnd_pool;
 
 typedef struct {
@@ -35,7 +44,9 @@ typedef struct {
     const hnd_step *items_end;
     hnd_answer answer;
     hnd_ruling ruling;
-    /* Set only in the two runs that compare implementations. */
+    /* The program asks to be run again in other memory. */
+    bool repeats;
+    /* Set only in the two runs that are compared. */
     hnd_transcript *transcript;
     /* The steps so far, if they will be needed for that. */
     hnd_program history;
@@ -49,10 +60,18 @@ static inline bool hnd_stopped(const hnd_run *run) {
 }
 
 /* Turns the judge's refusal into a finding against the present call. */
+void hnd_report_ruling(hnd_run *run);
 static inline bool hnd_uphold(hnd_run *run, bool allowed) {
     if (!allowed)
-        hnd_fail(run->monitor, run->ruling.rule, run->ruling.expected, run->ruling.answered);
+        hnd_report_ruling(run);
     return allowed;
+}
+
+/* For a call that issues no handle, but whose failure changes what later ones give. */
+static inline void hnd_transcribe_status(hnd_run *run, hnd_status status) {
+    if (run->transcript)
+        hnd_transcribe(run->transcript, run->monitor, HND_NOBODY,
+                       (hnd_issue){status, HND_NO_SLOT, {0, 0}});
 }
 
 /* These go before and after each call of the implementation. `ref` may be NULL. */

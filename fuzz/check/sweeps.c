@@ -3,6 +3,7 @@
 #include "check/batches.h"
 #include "check/calls.h"
 #include "check/forge.h"
+#include "check/order.h"
 
 enum { AUDIT_BATCH = 256, MOST_FOREIGN = 256 };
 
@@ -13,30 +14,12 @@ void hnd_step_fill(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     run->answer = hnd_number_answer(made);
 }
 
-static uint64_t common_divisor(uint64_t a, uint64_t b) {
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-/* A stride that visits each of `span` positions once, far from the one before. */
-static uint64_t scattering_stride(uint64_t span) {
-    uint64_t stride = span * 618 / 1000 + 1;
-    while (common_divisor(stride, span) != 1)
-        stride++;
-    return stride;
-}
-
 void hnd_step_drain(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     const hnd_model *model = &pool->model;
-    uint64_t live = model->live, span = run->named - model->first_uncleared;
-    uint64_t stride = step->manner == HND_DRAIN_SCATTERED ? scattering_stride(span) : 1;
-    for (uint64_t i = 0; i < span && model->live > step->n && !hnd_stopped(run); i++) {
-        uint64_t at = step->manner == HND_DRAIN_NEWEST ? span - 1 - i : i * stride % span;
-        uint32_t number = model->first_uncleared + (uint32_t)at;
+    uint64_t live = model->live;
+    hnd_order order = hnd_order_of(step->manner, run->named - model->first_uncleared);
+    for (uint32_t i = 0; i < order.span && model->live > step->n && !hnd_stopped(run); i++) {
+        uint32_t number = model->first_uncleared + hnd_order_at(order, i);
         const hnd_object *object = hnd_model_object(model, number);
         if (object && object->life == HND_LIVE)
             hnd_check_destroy(run, pool, (hnd_ref){.object = number}, object);
@@ -51,6 +34,8 @@ void hnd_step_clear(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
         if (pool->model.churned.life == HND_LIVE)
             hnd_check_destroy(run, pool, (hnd_ref){.object = HND_UNNAMED_OBJECT}, NULL);
     } else if (!hnd_stopped(run)) {
+        pool->source = NULL;
+        pool->rewinds++;
         hnd_model_clear(&pool->model, run->named);
         hnd_begin_call(run, pool, HND_STEP_CLEAR, NULL, 0);
         run->impl->clear(pool->state);

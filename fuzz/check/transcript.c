@@ -2,7 +2,7 @@
 
 enum { KEPT_CYCLES = 1024 };
 
-static hnd_phrase say_issue(hnd_issue issue) {
+hnd_phrase hnd_say_issue(hnd_issue issue) {
     if (issue.status != HND_OK || issue.slot == HND_NO_SLOT)
         return hnd_say_answer(hnd_status_answer(issue.status));
     return hnd_say("the bits %s in slot %u", hnd_say_bits(issue.handle).text, issue.slot);
@@ -21,9 +21,7 @@ static const hnd_issue *difference(hnd_transcript *transcript, hnd_issue issue) 
         return NULL;
     const hnd_issue *first = &transcript->issues[transcript->compared++];
     transcript->parted = first->status == HND_NO_MEMORY || issue.status == HND_NO_MEMORY;
-    bool same = first->status == issue.status && first->slot == issue.slot &&
-                hnd_same_bits(first->handle, issue.handle);
-    return same || transcript->parted ? NULL : first;
+    return hnd_same_issue(*first, issue) || transcript->parted ? NULL : first;
 }
 
 void hnd_transcribe(hnd_transcript *transcript, hnd_monitor *monitor, uint32_t number,
@@ -35,16 +33,16 @@ void hnd_transcribe(hnd_transcript *transcript, hnd_monitor *monitor, uint32_t n
     }
     const hnd_issue *first = difference(transcript, issue);
     if (transcript->author && !transcript->parted && issue.slot != HND_NO_SLOT)
-        monitor->tally.reached[HND_RULE_IDENTICAL] = true;
+        monitor->tally.reached[transcript->rule] = true;
     if (first)
-        hnd_fail(monitor, HND_RULE_IDENTICAL,
-                 hnd_say("%s, as from %s", say_issue(*first).text, transcript->author),
-                 say_issue(issue));
+        hnd_fail(monitor, transcript->rule,
+                 hnd_say("%s, as from %s", hnd_say_issue(*first).text, transcript->author),
+                 hnd_say_issue(issue));
 }
 
 void hnd_transcribe_step(hnd_transcript *transcript, hnd_monitor *monitor) {
     if (difference(transcript, (hnd_issue){HND_OK, HND_NO_SLOT, {transcript->digest, 0}}))
-        hnd_fail(monitor, HND_RULE_IDENTICAL,
+        hnd_fail(monitor, transcript->rule,
                  hnd_say("the bits and slots of %s in every cycle", transcript->author),
                  hnd_say("others, after cycle %d", KEPT_CYCLES));
     transcript->digest = 0;

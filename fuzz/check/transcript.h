@@ -1,4 +1,4 @@
-/* What one implementation's creates gave, kept so that another's can be held against it. */
+/* What the creates of one run gave, kept so that another run can be held against it. */
 #ifndef HND_CHECK_TRANSCRIPT_H
 #define HND_CHECK_TRANSCRIPT_H
 
@@ -10,9 +10,17 @@ typedef struct {
     hnd_handle handle;
 } hnd_issue;
 
+static inline bool hnd_same_issue(hnd_issue a, hnd_issue b) {
+    return a.status == b.status && a.slot == b.slot && hnd_same_bits(a.handle, b.handle);
+}
+
+hnd_phrase hnd_say_issue(hnd_issue issue);
+
 /* Start from zero. It records until `author` is set, and from then on it compares. */
 typedef struct {
+    /* Whose answers these are, and the rule that a difference breaks. */
     const char *author;
+    hnd_rule rule;
     hnd_issue *issues;
     uint32_t count, room, compared;
     /* One of the two ran out of memory, after which they may differ. */

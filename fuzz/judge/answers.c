@@ -27,8 +27,8 @@ hnd_phrase hnd_say_bits(hnd_handle handle) {
 }
 
 hnd_phrase hnd_say_answer(hnd_answer answer) {
-    static const char *const statuses[] = {"HND_OK", "HND_FULL", "HND_NO_MEMORY", "HND_NOT_ALIVE",
-                                           "HND_BAD_CONFIG"};
+    static const char *const statuses[] = {"HND_OK",        "HND_FULL",       "HND_NO_MEMORY",
+                                           "HND_NOT_ALIVE", "HND_BAD_CONFIG", "HND_TAKEN"};
     switch (answer.form) {
     case HND_ANSWER_DONE:
         return hnd_say("done");

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A counter may run out where no field of the declaration can say so. */
-#define EXHAUSTED_IDS (UINT64_C(1) << 31)
-
 /* A pool with memory of its own may refuse to open, unless it is this small and alone. */
 enum { MODEST_CAPACITY = 64 };
 
@@ -28,44 +25,74 @@ static hnd_phrase say_slot(const hnd_model *model, uint32_t slot) {
 
 static hnd_expectation must_find(const hnd_model *model, const hnd_object *object) {
     const hnd_slot *slot = &model->slots[object->slot_index];
-    return (hnd_expectation){object->handle, HND_MUST_FIND, HND_RULE_LIVE,
-                             slot->occupant, slot->slot,    0};
+    return (hnd_expectation){
+        object->handle, HND_MUST_FIND, HND_RULE_LIVE, slot->occupant, slot->slot, 0, 0};
 }
 
-static hnd_expectation must_miss(hnd_handle bits, hnd_rule rule, uint64_t reuses) {
-    return (hnd_expectation){bits, HND_MUST_MISS, rule, HND_NOBODY, HND_NO_SLOT, reuses};
+static hnd_expectation must_miss(hnd_handle bits, hnd_rule rule) {
+    return (hnd_expectation){bits, HND_MUST_MISS, rule, HND_NOBODY, HND_NO_SLOT, 0, 0};
 }
 
 static hnd_expectation expect_of_forgery(const hnd_model *model, hnd_handle bits) {
     if (!bits.lo && !bits.hi && hnd_promises(model->impl, HND_ZERO_IS_EMPTY))
-        return must_miss(bits, HND_RULE_ZERO, 0);
+        return must_miss(bits, HND_RULE_ZERO);
     if (model->churned.life == HND_LIVE && hnd_same_bits(model->churned.handle, bits))
         return must_find(model, &model->churned);
     const hnd_object *holder = hnd_model_object(model, hnd_model_holder(model, bits));
     if (holder && holder->life == HND_LIVE)
         return must_find(model, holder);
     if (hnd_promises(model->impl, HND_REJECTS_FORGED))
-        return must_miss(bits, HND_RULE_FORGED, 0);
+        return must_miss(bits, HND_RULE_FORGED);
     return (hnd_expectation){.bits = bits, .demand = HND_DO_NOT_SEND};
 }
 
-hnd_expectation hnd_expect(const hnd_model *model, hnd_handle bits, const hnd_object *origin) {
+static hnd_expectation expect_of_dead(const hnd_model *model, hnd_handle bits,
+                                      const hnd_object *dead) {
+    uint64_t reuses = hnd_model_reuses(model, dead), creates = model->created - dead->birth;
+    bool by_slot = reuses < model->impl->stale_horizon,
+         by_pool = creates < model->impl->create_horizon;
+    if (!by_slot && !by_pool)
+        return expect_of_forgery(model, bits);
+    hnd_rule rule = by_slot ? HND_RULE_HORIZON : HND_RULE_CREATE_HORIZON;
+    hnd_expectation expected = must_miss(bits, dead->life == HND_CLEARED ? HND_RULE_CLEAR : rule);
+    expected.reuses = by_slot ? reuses : 0;
+    expected.creates = by_pool ? creates : 0;
+    return expected;
+}
+
+/* `promise` is the one that would cover this object's pool. */
+static bool must_be_disowned(const hnd_model *model, const hnd_object *origin, uint32_t promise) {
     const hnd_impl *impl = model->impl;
+    bool may_be_asked = origin->life == HND_LIVE || (origin->life != HND_FORGOTTEN &&
+                                                     (impl->stale_horizon || impl->create_horizon));
+    return may_be_asked && origin->owner != model->owner && hnd_promises(impl, promise);
+}
+
+hnd_expectation hnd_expect(const hnd_model *model, hnd_handle bits, const hnd_object *origin) {
     if (!origin || origin->life == HND_FORGOTTEN)
         return expect_of_forgery(model, bits);
-    if (origin->owner != model->owner) {
-        bool may_be_asked = origin->life == HND_LIVE || impl->stale_horizon;
-        if (may_be_asked && hnd_promises(impl, HND_CHECKS_OWNER))
-            return must_miss(bits, HND_RULE_OWNER, 0);
-        return expect_of_forgery(model, bits);
-    }
-    if (origin->life == HND_LIVE)
-        return must_find(model, origin);
-    uint64_t reuses = hnd_model_reuses(model, origin);
-    if (reuses < impl->stale_horizon)
-        return must_miss(bits, origin->life == HND_CLEARED ? HND_RULE_CLEAR : HND_RULE_HORIZON,
-                         reuses);
-    return expect_of_forgery(model, bits);
+    if (origin->opening != model->opening)
+        return must_be_disowned(model, origin, HND_CHECKS_OWNER) ? must_miss(bits, HND_RULE_OWNER)
+                                                                 : expect_of_forgery(model, bits);
+    return origin->life == HND_LIVE ? must_find(model, origin)
+                                    : expect_of_dead(model, bits, origin);
+}
+
+hnd_expectation hnd_expect_of_open_pool(const hnd_model *model, hnd_handle bits,
+                                        const hnd_object *origin) {
+    return must_be_disowned(model, origin, HND_CHECKS_OPEN_OWNER)
+               ? must_miss(bits, HND_RULE_OPEN_OWNER)
+               : hnd_expect(model, bits, origin);
+}
+
+static uint64_t left_before(uint64_t horizon, uint64_t used) {
+    return used < horizon ? horizon - used - 1 : 0;
+}
+
+uint64_t hnd_creates_refused_for(const hnd_model *model, const hnd_object *dead) {
+    uint64_t by_slot = left_before(model->impl->stale_horizon, hnd_model_reuses(model, dead));
+    uint64_t by_pool = left_before(model->impl->create_horizon, model->created - dead->birth);
+    return by_slot > by_pool ? by_slot : by_pool;
 }
 
 static hnd_phrase say_expectation(const hnd_model *model, const hnd_expectation *expected) {
@@ -74,12 +101,18 @@ static hnd_phrase say_expectation(const hnd_model *model, const hnd_expectation 
     case HND_RULE_LIVE:
         return say_slot(model, expected->slot);
     case HND_RULE_OWNER:
+    case HND_RULE_OPEN_OWNER:
         return hnd_say("no slot: the handle is another pool's");
     case HND_RULE_ZERO:
         return hnd_say("no slot: the handle is empty");
     case HND_RULE_FORGED:
         return hnd_say("no slot: no live handle has these bits");
     default:
+        if (expected->creates || !horizon)
+            return hnd_say("no slot: the object was %s, the pool has made %" PRIu64
+                           " after it, and create_horizon is %" PRIu64,
+                           expected->rule == HND_RULE_CLEAR ? "cleared" : "destroyed",
+                           expected->creates, model->impl->create_horizon);
         return hnd_say("no slot: the object was %s, its slot is at reuse %" PRIu64
                        ", and the horizon is %s",
                        expected->rule == HND_RULE_CLEAR ? "cleared" : "destroyed", expected->reuses,
@@ -98,6 +131,11 @@ bool hnd_judge_resolve(const hnd_model *model, const hnd_expectation *expected, 
                                         hnd_say_bits(expected->bits).text));
     if (expected->reuses > ruling->tally->held_reuses)
         ruling->tally->held_reuses = expected->reuses;
+    if (expected->creates && !model->has_loaded) {
+        ruling->tally->reached[HND_RULE_CREATE_HORIZON] = true;
+        if (expected->creates > ruling->tally->held_creates)
+            ruling->tally->held_creates = expected->creates;
+    }
     return true;
 }
 
@@ -182,15 +220,17 @@ bool hnd_judge_open(const hnd_model *model, const hnd_outcome *outcome, hnd_ruli
                wrong_status(ruling, HND_RULE_ONLY_CAPACITY,
                             hnd_say("HND_BAD_CONFIG: only_capacity is %" PRIu32, only), status);
     }
+    bool least = model->capacity && model->capacity == model->impl->min_capacity;
+    ruling->tally->reached[HND_RULE_MIN_CAPACITY] |= least && status == HND_OK;
     if (status == HND_OK || open_may_fail(model, outcome, ruling->tally))
         return true;
-    return wrong_status(ruling, HND_RULE_OPEN,
-                        outcome->starved ? hnd_say("HND_NO_MEMORY: an allocation failed")
-                                         : hnd_say("HND_OK: a capacity of %" PRIu32
-                                                   " is inside the limits, with "
-                                                   "%" PRIu32 " other pools open",
-                                                   model->capacity, outcome->other_pools),
-                        status);
+    return wrong_status(
+        ruling, least && status == HND_BAD_CONFIG ? HND_RULE_MIN_CAPACITY : HND_RULE_OPEN,
+        outcome->starved ? hnd_say("HND_NO_MEMORY: an allocation failed")
+                         : hnd_say("HND_OK: a capacity of %" PRIu32 " is inside the limits, with "
+                                   "%" PRIu32 " other pools open",
+                                   model->capacity, outcome->other_pools),
+        status);
 }
 
 static hnd_rule rule_of_room(const hnd_impl *impl) {
@@ -207,10 +247,16 @@ static bool is_full(const hnd_model *model, uint64_t extra) {
     return model->impl->max_slots && taken >= model->impl->max_slots;
 }
 
+/* A counter may run out where no field of the declaration can say so. */
+static bool may_have_used_its_ids(const hnd_model *model) {
+    uint64_t half_of_all = UINT64_C(1) << (model->impl->handle_bytes == 2 ? 15 : 31);
+    return model->created >= half_of_all && model->live < half_of_all / 2;
+}
+
 static bool may_be_full(const hnd_model *model) {
     hnd_rule rule = rule_of_room(model->impl);
     if (rule == HND_RULE_CREATE)
-        return model->created >= EXHAUSTED_IDS;
+        return may_have_used_its_ids(model);
     return is_full(model, model->slack + (rule == HND_RULE_FIXED ? 0 : model->impl->spare_slots));
 }
 

@@ -24,12 +24,18 @@ typedef struct {
     enum { HND_DO_NOT_SEND, HND_MUST_MISS, HND_MUST_FIND } demand;
     hnd_rule rule;
     uint32_t object, slot;
-    /* For a dead handle inside the horizon. */
-    uint64_t reuses;
+    /* For a dead handle inside a horizon: the reuses of its slot, and the creates after its own. */
+    uint64_t reuses, creates;
 } hnd_expectation;
 
 /* `origin` is the object, of any pool, whose handle this is, or NULL for a forgery. */
 hnd_expectation hnd_expect(const hnd_model *model, hnd_handle bits, const hnd_object *origin);
+/* The same for an object of another pool that is still open. */
+hnd_expectation hnd_expect_of_open_pool(const hnd_model *model, hnd_handle bits,
+                                        const hnd_object *origin);
+
+/* After this many more creates, a dead object of this pool must still be refused. */
+uint64_t hnd_creates_refused_for(const hnd_model *model, const hnd_object *dead);
 
 bool hnd_judge_resolve(const hnd_model *model, const hnd_expectation *expected, uint32_t slot,
                        hnd_ruling *ruling);

@@ -7,6 +7,7 @@ hnd_model hnd_model_new(const hnd_impl *impl, const hnd_config *config, uint32_t
     bool limited = hnd_promises(impl, HND_TAKES_LIMIT) && config->generation_limit;
     return (hnd_model){.impl = impl,
                        .owner = config->owner,
+                       .opening = config->owner,
                        .capacity = config->capacity,
                        .lifetimes = limited ? config->generation_limit : impl->max_lifetimes,
                        .lifetime_rule = limited ? HND_RULE_LIMIT : HND_RULE_LIFETIMES,
@@ -88,13 +89,18 @@ void hnd_model_create(hnd_model *model, uint32_t number, hnd_handle handle, uint
     hnd_object *object = object_record(model, number);
     assert(home->occupant == HND_NOBODY && object->life != HND_LIVE);
     home->occupant = number;
-    *object = (hnd_object){handle, ++home->generation, (uint32_t)(home - model->slots),
-                           (uint8_t)model->owner, HND_LIVE};
+    *object = (hnd_object){.handle = handle,
+                           .generation = ++home->generation,
+                           .birth = ++model->created,
+                           .slot_index = (uint32_t)(home - model->slots),
+                           .owner = (uint8_t)model->owner,
+                           .opening = (uint8_t)model->opening,
+                           .life = HND_LIVE};
     if (number != HND_UNNAMED_OBJECT)
         hnd_map_put(&model->holders, handle, number + 1);
     model->peak = hnd_model_next_peak(model);
     model->live++;
-    model->created++;
+    hnd_model_note(model, model->created);
 }
 
 static void end_life(hnd_model *model, hnd_object *object, hnd_life end) {
@@ -102,6 +108,7 @@ static void end_life(hnd_model *model, hnd_object *object, hnd_life end) {
     model->slots[object->slot_index].occupant = HND_NOBODY;
     object->life = (uint8_t)end;
     model->live--;
+    hnd_model_note(model, ~object->birth);
     model->retired += object->generation == model->lifetimes;
 }
 
@@ -121,4 +128,35 @@ void hnd_model_clear(hnd_model *model, uint32_t next_object) {
         clear_object(model, &model->objects[i]);
     clear_object(model, &model->churned);
     model->first_uncleared = next_object;
+    hnd_model_note(model, HND_STEP_CLEAR);
+}
+
+void hnd_model_restore(hnd_model *model, const hnd_model *saved) {
+    hnd_model undone = *model;
+    model->objects = NULL;
+    hnd_model_copy(model, saved);
+    /* A pool may keep the slots that it has made since. */
+    model->peak = undone.peak > model->peak ? undone.peak : model->peak;
+    for (uint32_t i = 0; i < undone.object_count; i++) {
+        uint32_t number = model->first_object + i;
+        if (undone.objects[i].life != HND_UNBORN && !hnd_model_object(model, number)) {
+            undone.objects[i].life = HND_FORGOTTEN;
+            *object_record(model, number) = undone.objects[i];
+        }
+    }
+    free(undone.objects);
+}
+
+void hnd_model_inherit(hnd_model *model, const hnd_model *source, uint32_t number) {
+    const hnd_object *original = hnd_model_object(source, number);
+    hnd_object *object = object_record(model, number);
+    hnd_slot *home = &model->slots[object->slot_index];
+    /* A handle that names its slot brings that slot's wear along. */
+    if (home->slot == source->slots[original->slot_index].slot &&
+        original->generation > home->generation)
+        home->generation = object->generation = original->generation;
+    object->birth = original->birth;
+    model->created = source->created > model->created ? source->created : model->created;
+    model->has_loaded = true;
+    hnd_model_note(model, original->birth);
 }

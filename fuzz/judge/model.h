@@ -14,7 +14,8 @@ typedef enum {
     HND_LIVE,
     HND_DESTROYED,
     HND_CLEARED,
-    /* Older than a clear without HND_CLEAR_KILLS, so its handle counts as forged. */
+    /* Older than a clear without HND_CLEAR_KILLS, or undone by a restore. Its handle counts as
+       forged. */
     HND_FORGOTTEN
 } hnd_life;
 
@@ -22,9 +23,11 @@ typedef struct {
     hnd_handle handle;
     /* 1 for the first object in its slot, 2 for the second, and so on. */
     uint64_t generation;
+    /* How many objects its pool had made, with this one. */
+    uint64_t birth;
     /* An index into its model's `slots`. */
     uint32_t slot_index;
-    uint8_t owner, life;
+    uint8_t owner, opening, life;
 } hnd_object;
 
 typedef struct {
@@ -37,6 +40,12 @@ typedef struct {
     /* Only the declaration is read. */
     const hnd_impl *impl;
     uint32_t owner, capacity;
+    /* Tells apart pools that have one owner. It is the owner, unless the caller sets it. */
+    uint32_t opening;
+    /* It has taken objects from another pool, whose creates `created` then counts too. */
+    bool has_loaded;
+    /* A hash of the calls that may have changed the pool. A restore takes it back too. */
+    uint64_t history;
     /* After how many objects a slot retires, or 0, and the rule that says so. */
     uint64_t lifetimes;
     hnd_rule lifetime_rule;
@@ -101,10 +110,19 @@ static inline uint64_t hnd_model_reuses(const hnd_model *model, const hnd_object
 /* The most slots that have been needed at once, counting the next create. */
 uint64_t hnd_model_next_peak(const hnd_model *model);
 
+/* Adds to the history a call, or a circumstance, that leaves no other mark on the model. */
+static inline void hnd_model_note(hnd_model *model, uint64_t event) {
+    model->history = (model->history ^ model->history >> 32 ^ event) * 0x9e3779b97f4a7c15u + 1;
+}
+
 /* These record a call without judging it. */
 void hnd_model_create(hnd_model *model, uint32_t number, hnd_handle handle, uint32_t slot);
 void hnd_model_destroy(hnd_model *model, uint32_t number);
 /* Later objects will be numbered from `next_object` up. */
 void hnd_model_clear(hnd_model *model, uint32_t next_object);
+/* `saved` is an earlier copy of this model. */
+void hnd_model_restore(hnd_model *model, const hnd_model *saved);
+/* The object just created is the one that has its number in `source`, and takes its age. */
+void hnd_model_inherit(hnd_model *model, const hnd_model *source, uint32_t number);
 
 #endif

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t only_capacity;
     uint32_t capacities[POOLS];
     uint8_t pool;
+    /* A bit for each pool that was opened like its partner, and has created nothing. */
+    unsigned followers;
     /* An estimate of the calls so far, which keeps every program quick. */
     uint64_t work;
 } composer;
@@ -36,6 +38,7 @@ static const uint8_t menu[32] = {
 
 /* In version 2, these of the menu's repeated entries are followed by a spare opcode. */
 enum { FIRST_ESCAPE = 16, LAST_ESCAPE = 21, SPARE_OPCODES = 16 };
+enum { USED_OPCODES = HND_STEP_ITEM - HND_STEP_HEAL - 1 };
 _Static_assert(HND_STEP_ITEM <= HND_STEP_HEAL + 1 + SPARE_OPCODES, "the opcodes are used up");
 
 static unsigned draw(composer *from) {
@@ -119,8 +122,31 @@ static void open_pool(composer *from) {
     step.n = limit < 4 ? 0 : limit < 7 ? limit - 3 : draw_number(from);
     step.manner = choice == 0x0f ? HND_OPEN_EXACT : HND_OPEN_ADAPTED;
     from->capacities[from->pool] = step.capacity;
+    from->followers &= ~(1u << from->pool);
     from->work += from->program->objects;
     hnd_program_add(from->program, step);
+}
+
+/* Pools go in pairs for loading. Gives the one that takes the other's handles: the present pool if
+   it can, or else its partner, which is opened anew if it cannot. */
+static uint8_t find_follower(composer *from, bool closes_source) {
+    uint8_t source = from->pool, partner = source ^ 1;
+    unsigned ready = from->followers & from->program->open_pools;
+    if (ready >> source & 1)
+        return source;
+    if (!(ready >> partner & 1)) {
+        hnd_program_add(from->program, (hnd_step){.kind = HND_STEP_CLOSE, .pool = partner});
+        if (closes_source)
+            hnd_program_add(from->program, (hnd_step){.kind = HND_STEP_CLOSE, .pool = source});
+        hnd_program_add(from->program, (hnd_step){.kind = HND_STEP_OPEN,
+                                                  .pool = partner,
+                                                  .like = (uint8_t)(source + 1),
+                                                  .dirt = HND_USUAL_DIRT});
+        from->followers |= 1u << partner;
+        from->capacities[partner] = from->capacities[source];
+        from->work += from->capacities[source] + from->program->objects;
+    }
+    return partner;
 }
 
 static void add_items(composer *from) {
@@ -177,22 +203,61 @@ static void add_step(composer *from, uint8_t kind, unsigned variant) {
         step.manner = (uint8_t)(variant % HND_MANNERS);
         step.n = variant < HND_MANNERS ? 0 : draw_number(from);
     }
-    if (kind == HND_STEP_DRAIN || kind == HND_STEP_AUDIT || kind == HND_STEP_CLEAR)
+    if (kind == HND_STEP_DRAIN || kind == HND_STEP_AUDIT || kind == HND_STEP_CLEAR ||
+        kind == HND_STEP_MAINTAIN)
         from->work += from->program->objects;
+    if (kind == HND_STEP_CHURN || kind == HND_STEP_CLEAR || hnd_step_objects(&step))
+        from->followers &= ~(1u << from->pool);
     from->work += kind == HND_STEP_PROBE ? PROBE_WORK : 1;
     if (!hnd_program_add(from->program, step) && hnd_step_has(&step, HND_HAS_ITEMS))
         add_items(from);
 }
 
+/* A snapshot or a restore may be followed by a fill, so that the two are often compared. */
+static void add_rollback_step(composer *from, uint8_t kind, unsigned variant) {
+    if (!hnd_program_is_open(from->program, from->pool))
+        open_pool(from);
+    from->work += from->program->objects;
+    hnd_program_add(
+        from->program,
+        (hnd_step){.kind = kind, .pool = from->pool, .n = variant < 6 ? 0 : variant - 5});
+    if (variant < 3)
+        add_step(from, HND_STEP_FILL, 0);
+}
+
+/* An odd variant goes on with the pool that was loaded. */
+static void add_loading_step(composer *from, uint8_t kind, unsigned variant) {
+    hnd_step step = {.kind = kind, .pool = find_follower(from, variant == 7)};
+    if (kind == HND_STEP_LOAD) {
+        step.manner = (uint8_t)(variant % HND_MANNERS);
+        from->work += from->program->objects;
+    } else {
+        step.ref = draw_ref(from, 0);
+    }
+    hnd_program_add(from->program, step);
+    from->pool = variant % 2 ? step.pool : from->pool;
+}
+
+static void add_spare_step(composer *from, unsigned opcode, unsigned variant) {
+    hnd_step step = {.kind = (uint8_t)(HND_STEP_HEAL + 1 + opcode)};
+    if (hnd_step_names_snapshot(&step))
+        add_rollback_step(from, step.kind, variant);
+    else if (step.kind == HND_STEP_CREATE_AT || step.kind == HND_STEP_LOAD)
+        add_loading_step(from, step.kind, variant);
+    else if (step.kind < HND_STEP_ITEM)
+        add_step(from, step.kind, variant);
+}
+
 static void compose_step(composer *from, unsigned choice) {
     size_t entry = choice % HND_COUNT_OF(menu);
     bool spare = from->version_2 && entry >= FIRST_ESCAPE && entry <= LAST_ESCAPE;
-    uint8_t kind = spare ? (uint8_t)(HND_STEP_HEAL + 1 + draw(from) % SPARE_OPCODES) : menu[entry];
     unsigned variant = choice / (unsigned)HND_COUNT_OF(menu);
     if (menu[entry] == SWITCH_POOL)
         from->pool = (uint8_t)(variant < 6 ? variant % 2 : variant - 4);
-    else if (kind < HND_STEP_ITEM)
-        add_step(from, kind, variant);
+    else if (spare)
+        add_spare_step(from, draw(from) % (from->prng ? USED_OPCODES : SPARE_OPCODES), variant);
+    else
+        add_step(from, menu[entry], variant);
 }
 
 static bool has_room(const composer *from) {
@@ -211,6 +276,7 @@ void hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size)
 void hnd_random_program(hnd_program *program, uint64_t seed, uint32_t only_capacity) {
     hnd_prng prng = {hnd_mix(seed)};
     composer from = {.program = program, .prng = &prng, .only_capacity = only_capacity};
+    from.version_2 = seed % 2;
     /* Each program leaves out about half of the menu. Otherwise clears and closes would keep
        every pool young, and failures would keep it small. */
     uint64_t allowed = hnd_random(&prng) | 1;

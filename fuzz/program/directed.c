@@ -2,18 +2,15 @@
 
 #include "host/cli.h"
 #include "host/prng.h"
+#include "program/directed_saves.h"
+#include "program/sizes.h"
 #include "program/text.h"
 
 #include <inttypes.h>
 
-enum { LARGEST_FILL = (1 << 20) + 1024, LONGEST_REUSE = 1 << 24, USUAL_REUSE = 1 << 17 };
+enum { LONGEST_REUSE = 1 << 24, USUAL_REUSE = 1 << 17 };
 
 static const uint32_t dirts[] = {HND_USUAL_DIRT, 0, 1, UINT32_MAX};
-
-static uint32_t capacity_for(const hnd_impl *impl, uint32_t wanted) {
-    uint32_t capacity = impl->only_capacity ? impl->only_capacity : wanted;
-    return capacity < LARGEST_FILL ? capacity : LARGEST_FILL;
-}
 
 static bool short_programs(hnd_program *program, const hnd_impl *impl, uint32_t index) {
     static const char *const bodies[] = {
@@ -57,7 +54,8 @@ static bool capacities(hnd_program *program, const hnd_impl *impl, uint32_t inde
     uint32_t choice = index / 2;
     if (choice >= (impl->only_capacity ? 4 : SMALL + HND_COUNT_OF(large)))
         return false;
-    uint32_t capacity = capacity_for(impl, choice < SMALL ? choice : large[choice - SMALL]);
+    uint32_t capacity = hnd_capacity_near(impl, choice < SMALL ? impl->min_capacity + choice
+                                                               : large[choice - SMALL]);
     hnd_add_steps(program, "open A capacity=%u dirt=%u", capacity, dirts[(choice + index) % 4]);
     fill_and_refill(program, capacity, index % 2 ? "create-many" : "fill");
     hnd_add_steps(program, "drain A order=newest; fill A %u; clear A; fill A %u", capacity + 2,
@@ -122,7 +120,7 @@ static bool retirement(hnd_program *program, const hnd_impl *impl, uint32_t inde
     static const uint32_t sizes[] = {1, 3, 65};
     if (index >= 9 * HND_COUNT_OF(limits) - 8 || !(impl->promises & HND_TAKES_LIMIT))
         return false;
-    uint32_t limit = limits[index / 9], size = capacity_for(impl, sizes[index / 3 % 3]);
+    uint32_t limit = limits[index / 9], size = hnd_capacity_near(impl, sizes[index / 3 % 3]);
     const char *by = hnd_churn_words[index % 3];
     hnd_add_steps(program, "open A capacity=%u limit=%u; churn A %u by=%s; audit A", size, limit,
                   limit, by);
@@ -180,7 +178,7 @@ static bool failing_late(hnd_program *program, const hnd_impl *impl, uint32_t in
 }
 
 static bool turnover(hnd_program *program, const hnd_impl *impl, uint32_t index) {
-    uint32_t size = capacity_for(impl, 24u << 3 * (index % 3));
+    uint32_t size = hnd_capacity_near(impl, 24u << 3 * (index % 3));
     hnd_add_steps(program, "open A capacity=%u; fill A %u", size, size);
     for (uint32_t round = 0; round < 20 && size < 5000; round++)
         hnd_add_steps(program, "drain A keep=%u order=%s; churn A 70; fill A %u",
@@ -194,7 +192,7 @@ static bool survivors(hnd_program *program, const hnd_impl *impl, uint32_t index
     static const uint32_t strides[] = {8, 13, 21, 32, 34, 55, 64, 89, 144, 233, 256, 377};
     if (index >= HND_COUNT_OF(strides))
         return false;
-    hnd_add_steps(program, "open A capacity=%u", capacity_for(impl, 40));
+    hnd_add_steps(program, "open A capacity=%u", hnd_capacity_near(impl, 40));
     for (uint32_t round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < 20; i++)
             hnd_add_steps(program, "create A; churn A %u", strides[index] - 1);
@@ -208,6 +206,7 @@ static bool survivors(hnd_program *program, const hnd_impl *impl, uint32_t index
    with the whole backlog of free slots taking turns. */
 static uint64_t cycles_past_limits(const hnd_impl *impl) {
     uint64_t limit = impl->max_lifetimes ? impl->max_lifetimes : impl->stale_horizon;
+    limit = impl->create_horizon > limit ? impl->create_horizon : limit;
     uint64_t turns = impl->spare_slots > 1 ? impl->spare_slots + UINT64_C(1) : 1;
     if (limit > LONGEST_REUSE && turns == 1 && (impl->promises & HND_REUSES_SLOTS))
         return LONGEST_REUSE + 64;
@@ -221,7 +220,7 @@ static uint64_t cycles_past_limits(const hnd_impl *impl) {
 
 /* With one slot free, even a pool that reuses its oldest slot first has no choice. */
 static void leave_one_slot(hnd_program *program, const hnd_impl *impl) {
-    uint32_t capacity = capacity_for(impl, 1);
+    uint32_t capacity = hnd_capacity_near(impl, 1);
     hnd_add_steps(program, "open A capacity=%u; fill A %u; destroy A @%u", capacity, capacity,
                   capacity - 1);
 }
@@ -256,12 +255,36 @@ static bool large_pools(hnd_program *program, const hnd_impl *impl, uint32_t ind
             program,
             "open A capacity=%u; fill A 262210; drain A keep=262100 order=newest; fill A 200",
             fixed ? 262209 : 0);
-    } else if (index == 2 && impl->max_slots && impl->max_slots < LARGEST_FILL) {
+    } else if (index == 2 && impl->max_slots && impl->max_slots < HND_LARGEST_FILL) {
         hnd_add_steps(program, "open A capacity=%u; fill A %u; create-many A 2",
                       fixed ? impl->max_slots : 0, impl->max_slots + 1);
         hnd_add_steps(program, "destroy A @0; churn A 3; create-many A 3; create A");
     }
     return index < 3;
+}
+
+/* Programs of the other families, each run again in other memory. */
+static bool repeated(hnd_program *program, const hnd_impl *impl, uint32_t index) {
+    enum {
+        SHORT = 60,
+        TURNOVERS = SHORT + 4,
+        BATCHES = TURNOVERS + 12,
+        RETIREMENTS = BATCHES + 18
+    };
+    if (index >= RETIREMENTS + 2 || !(impl->promises & HND_DETERMINISTIC))
+        return false;
+    if (index < SHORT)
+        short_programs(program, impl, index);
+    else if (index < TURNOVERS)
+        turnover(program, impl, index - SHORT);
+    else if (index < BATCHES)
+        batches(program, impl, (index - TURNOVERS) * 97);
+    else if (index < RETIREMENTS)
+        retirement(program, impl, index - BATCHES + 9);
+    else
+        survivors(program, impl, (index - RETIREMENTS) * 11);
+    hnd_add_steps(program, "repeat");
+    return true;
 }
 
 const hnd_family *hnd_directed_family(size_t index) {
@@ -275,6 +298,13 @@ const hnd_family *hnd_directed_family(size_t index) {
         {"each allocation failed from then on", failing_from, true},
         {"turnover", turnover, false},
         {"survivors at even distances", survivors, false},
+        {"the same calls in other memory", repeated, false},
+        {"snapshots and restores", hnd_write_rollback, false},
+        {"loading in every order", hnd_write_small_load, false},
+        {"loading and following", hnd_write_load, false},
+        {"maintenance", hnd_write_maintenance, false},
+        {"each allocation of a save failed", hnd_write_failing_save, true},
+        {"saves of large and worn pools", hnd_write_large_save, false},
         {"one slot reused", reuse, false},
         {"large pools", large_pools, false},
         {"allocations failed in large pools", failing_late, false},

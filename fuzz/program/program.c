@@ -19,6 +19,10 @@ bool hnd_step_has(const hnd_step *step, unsigned part) {
     return kinds[step->kind].parts & part;
 }
 
+bool hnd_step_names_snapshot(const hnd_step *step) {
+    return step->kind >= HND_STEP_SNAPSHOT && step->kind <= HND_STEP_DISCARD;
+}
+
 uint32_t hnd_step_objects(const hnd_step *step) {
     if (step->kind == HND_STEP_FILL || step->kind == HND_STEP_CREATE_MANY)
         return step->n > HND_MAX_OBJECTS ? HND_MAX_OBJECTS + 1 : (uint32_t)step->n;
@@ -69,6 +73,13 @@ static const char *step_fault(const hnd_program *program, const hnd_step *step) 
         return "a batch or a list holds at most 2,097,152 handles";
     if ((step->kind == HND_STEP_FAIL_ONCE || step->kind == HND_STEP_FAIL_FROM) && step->n == 0)
         return "allocations are counted from 1";
+    if (hnd_step_names_snapshot(step) && step->n >= HND_MAX_SNAPSHOTS)
+        return "a pool's snapshots are numbered from 0 to 7";
+    if (step->kind == HND_STEP_MAINTAIN && step->n > UINT32_MAX)
+        return "maintain's choice has 32 bits";
+    if (step->kind == HND_STEP_CREATE_AT &&
+        (step->ref.object == HND_ZERO_OBJECT || step->ref.edits[0].kind != HND_EDIT_NONE))
+        return "create-at takes an object's own handle, not a forgery";
     return hnd_step_has(step, HND_HAS_POOL) ? pool_fault(program, step) : NULL;
 }
 

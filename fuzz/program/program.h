@@ -16,7 +16,8 @@ enum {
     HND_MAX_BATCH = 1 << 21,
     HND_MAX_OFFSET = 15,
     HND_MAX_BIT = 127,
-    HND_MAX_EDITS = 2
+    HND_MAX_EDITS = 2,
+    HND_MAX_SNAPSHOTS = 8
 };
 
 /* In place of an object's number: the all-zero handle, and an object that a churn made. */
@@ -68,7 +69,7 @@ typedef enum {
 } hnd_step_kind;
 enum { HND_STEP_KINDS = HND_STEP_ITEM + 1 };
 
-/* The values of hnd_step.manner for open, drain and churn. */
+/* The values of hnd_step.manner for open, for drain and load, and for churn. */
 enum { HND_OPEN_ADAPTED, HND_OPEN_EXACT };
 enum { HND_DRAIN_OLDEST, HND_DRAIN_NEWEST, HND_DRAIN_SCATTERED };
 enum { HND_CHURN_SINGLE, HND_CHURN_BATCH, HND_CHURN_CLEAR };
@@ -77,14 +78,21 @@ enum { HND_MANNERS = 3 };
 /* A batch's handles follow it as ITEM steps, each a run of `n` objects, so that whatever shortens
    a program also shortens its batches. */
 typedef struct {
-    uint8_t kind, pool, offset, manner;
+    uint8_t kind, pool;
+    union {
+        uint8_t offset;
+        /* For open: 1 + the letter of the pool whose config it takes, or 0. */
+        uint8_t like;
+    };
+    uint8_t manner;
     union {
         hnd_ref ref;
         struct {
             uint32_t capacity, dirt;
         };
     };
-    /* A length or a count. For open, the generation limit; for drain, how many stay alive. */
+    /* A length, a count or a snapshot's number. For open, the generation limit; for drain, how many
+     * stay alive; for maintain, the choice. */
     uint64_t n;
 } hnd_step;
 
@@ -97,6 +105,8 @@ typedef struct {
 
 const char *hnd_step_word(unsigned kind);
 bool hnd_step_has(const hnd_step *step, unsigned part);
+
+bool hnd_step_names_snapshot(const hnd_step *step);
 
 /* How many object numbers the step takes, whether or not its creates succeed. */
 uint32_t hnd_step_objects(const hnd_step *step);

@@ -87,6 +87,15 @@ static bool parse_manner(const char *word, const char *key, const char *const *w
     return false;
 }
 
+static bool parse_like(const char *word, hnd_step *step) {
+    int letter =
+        take_text(&word, "like=") && word[0] && !word[1] ? toupper((unsigned char)*word) : 0;
+    if (letter < 'A' || letter > 'Z')
+        return false;
+    step->like = (uint8_t)(letter - 'A' + 1);
+    return true;
+}
+
 static bool parse_open_option(const char *word, hnd_step *step) {
     uint64_t value = 0;
     if (parse_number(word, "capacity=", UINT32_MAX, &value))
@@ -96,7 +105,7 @@ static bool parse_open_option(const char *word, hnd_step *step) {
     else if (strcasecmp(word, "exact") == 0)
         step->manner = HND_OPEN_EXACT;
     else
-        return parse_number(word, "limit=", UINT64_MAX, &step->n);
+        return parse_like(word, step) || parse_number(word, "limit=", UINT64_MAX, &step->n);
     return true;
 }
 
@@ -106,6 +115,8 @@ static bool parse_option(const char *word, hnd_step *step) {
     if (step->kind == HND_STEP_DRAIN)
         return parse_number(word, "keep=", UINT32_MAX, &step->n) ||
                parse_manner(word, "order=", hnd_drain_words, &step->manner);
+    if (step->kind == HND_STEP_LOAD)
+        return parse_manner(word, "order=", hnd_drain_words, &step->manner);
     if (step->kind == HND_STEP_CHURN)
         return parse_manner(word, "by=", hnd_churn_words, &step->manner);
     uint64_t offset = 0;

@@ -43,7 +43,10 @@ void hnd_write_ref(FILE *out, hnd_ref ref) {
 static int write_options(FILE *out, const hnd_step *step) {
     int width = 0;
     if (step->kind == HND_STEP_OPEN) {
-        width += fprintf(out, " capacity=%" PRIu32, step->capacity);
+        if (step->like)
+            width += fprintf(out, " like=%c", 'A' + step->like - 1);
+        if (step->capacity || !step->like)
+            width += fprintf(out, " capacity=%" PRIu32, step->capacity);
         if (step->n)
             width += fprintf(out, " limit=%" PRIu64, step->n);
         if (step->dirt != HND_USUAL_DIRT)
@@ -53,7 +56,7 @@ static int write_options(FILE *out, const hnd_step *step) {
     }
     if (step->kind == HND_STEP_DRAIN && step->n)
         width += fprintf(out, " keep=%" PRIu64, step->n);
-    if (step->kind == HND_STEP_DRAIN && step->manner)
+    if ((step->kind == HND_STEP_DRAIN || step->kind == HND_STEP_LOAD) && step->manner)
         width += fprintf(out, " order=%s", hnd_drain_words[step->manner]);
     if (step->kind == HND_STEP_CHURN && step->manner)
         width += fprintf(out, " by=%s", hnd_churn_words[step->manner]);

@@ -1,6 +1,6 @@
 # tests/faults.so and tests/honest.so beside the programs, with -FLAVOUR in a flavour's build. They
 # stay out of modules/, whose every file is an implementation to compare.
-hnd_add_library(hnd_test_pool bulk.c singles.c storage.c)
+hnd_add_library(hnd_test_pool bulk.c singles.c storage.c saving/designs.c saving/pool.c saving/saves.c)
 target_include_directories(hnd_test_pool PUBLIC "${PROJECT_SOURCE_DIR}/impls/include")
 set_target_properties(hnd_test_pool PROPERTIES C_VISIBILITY_PRESET hidden)
 foreach(name faults honest)

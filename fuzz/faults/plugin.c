@@ -1,6 +1,7 @@
 /* The test pools as a plug-in: the planted faults, or with HND_HONEST the honest weak designs.
    A switch named a_b is the implementation a-b as a growing pool, and fixed-a-b as a fixed one. */
 #include "pool.h"
+#include "saving/designs.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -108,8 +109,10 @@ static hnd_impl declare(test_design design) {
 
 #ifdef HND_HONEST
 #define SWITCH_LIST "weaknesses.def"
+#define IS_HONEST true
 #else
 #define SWITCH_LIST "faults.def"
+#define IS_HONEST false
 #endif
 #define WEAKNESS(name, kinds) FAULT(name, kinds, HONEST)
 
@@ -151,5 +154,5 @@ const hnd_impl *hnd_plugin(size_t index) {
         impls[at].open = rows[at / 2].opens[fixed];
         return &impls[at];
     }
-    return NULL;
+    return hnd_saving_design(index, IS_HONEST);
 }

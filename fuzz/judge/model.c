@@ -157,6 +157,10 @@ void hnd_model_inherit(hnd_model *model, const hnd_model *source, uint32_t numbe
         home->generation = object->generation = original->generation;
     object->birth = original->birth;
     model->created = source->created > model->created ? source->created : model->created;
+    /* Once a pool-wide counter may have wrapped, no pool can tell which handle is the newest. */
+    uint64_t horizon = model->impl->create_horizon;
+    if (horizon && source->created > horizon)
+        object->birth = model->created - horizon;
     model->has_loaded = true;
     hnd_model_note(model, original->birth);
 }

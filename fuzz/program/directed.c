@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_REUSE = 1 << 24, USUAL_REUSE = 1 << 17 };
+enum { LONGEST_REUSE = 1 << 19, USUAL_REUSE = 1 << 17 };
 
 static const uint32_t dirts[] = {HND_USUAL_DIRT, 0, 1, UINT32_MAX};
 
@@ -202,20 +202,14 @@ static bool survivors(hnd_program *program, const hnd_impl *impl, uint32_t index
     return true;
 }
 
-/* Enough cycles to take a slot past a limit that is within reach, twice over where that is cheap,
-   with the whole backlog of free slots taking turns. */
+/* Enough cycles to take a slot twice past a near limit, with the whole backlog of free slots taking
+   turns. Far limits are left to the walks, which run without sanitizers. */
 static uint64_t cycles_past_limits(const hnd_impl *impl) {
     uint64_t limit = impl->max_lifetimes ? impl->max_lifetimes : impl->stale_horizon;
     limit = impl->create_horizon > limit ? impl->create_horizon : limit;
     uint64_t turns = impl->spare_slots > 1 ? impl->spare_slots + UINT64_C(1) : 1;
-    if (limit > LONGEST_REUSE && turns == 1 && (impl->promises & HND_REUSES_SLOTS))
-        return LONGEST_REUSE + 64;
-    /* A limit out of reach may be a false claim: try each slot of a backlog past 16 bits. */
-    uint64_t past_16_bits = (UINT16_MAX + UINT64_C(4)) * turns;
-    uint64_t doubtful = past_16_bits < LONGEST_REUSE ? past_16_bits : LONGEST_REUSE;
-    uint64_t cycles = limit <= LONGEST_REUSE ? (limit + 3) * turns : turns > 1 ? doubtful : 0;
-    cycles *= cycles < USUAL_REUSE * 2 ? 2 : 1;
-    return (cycles < USUAL_REUSE ? USUAL_REUSE : cycles) + 64;
+    uint64_t cycles = limit < LONGEST_REUSE ? 2 * (limit + 3) * turns : LONGEST_REUSE;
+    return (cycles < USUAL_REUSE ? USUAL_REUSE : cycles < LONGEST_REUSE ? cycles : LONGEST_REUSE) + 64;
 }
 
 /* With one slot free, even a pool that reuses its oldest slot first has no choice. */
@@ -310,9 +304,4 @@ const hnd_family *hnd_directed_family(size_t index) {
         {"allocations failed in large pools", failing_late, false},
     };
     return index < HND_COUNT_OF(families) ? &families[index] : NULL;
-}
-
-void hnd_soak_program(hnd_program *program, const hnd_impl *impl) {
-    leave_one_slot(program, impl);
-    hnd_add_steps(program, "churn A %" PRIu64 "; create A", (UINT64_C(1) << 32) + 64);
 }

@@ -17,7 +17,4 @@ typedef struct {
 /* Short programs first. NULL past the last. */
 const hnd_family *hnd_directed_family(size_t index);
 
-/* One slot taken past 2^32 reuses. */
-void hnd_soak_program(hnd_program *program, const hnd_impl *impl);
-
 #endif

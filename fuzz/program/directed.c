@@ -209,7 +209,10 @@ static uint64_t cycles_past_limits(const hnd_impl *impl) {
     limit = impl->create_horizon > limit ? impl->create_horizon : limit;
     uint64_t turns = impl->spare_slots > 1 ? impl->spare_slots + UINT64_C(1) : 1;
     uint64_t cycles = limit < LONGEST_REUSE ? 2 * (limit + 3) * turns : LONGEST_REUSE;
-    return (cycles < USUAL_REUSE ? USUAL_REUSE : cycles < LONGEST_REUSE ? cycles : LONGEST_REUSE) + 64;
+    return (cycles < USUAL_REUSE     ? USUAL_REUSE
+            : cycles < LONGEST_REUSE ? cycles
+                                     : LONGEST_REUSE) +
+           64;
 }
 
 /* With one slot free, even a pool that reuses its oldest slot first has no choice. */

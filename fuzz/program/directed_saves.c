@@ -180,28 +180,40 @@ bool hnd_write_failing_save(hnd_program *program, const hnd_impl *impl, uint32_t
     return has_saves(impl) && (impl->promises & HND_USES_ALLOCATOR);
 }
 
-/* Counts and generations past 8 and 16 bits, which a serialiser may cut, and pools of many pages.
- */
+/* Generations past 8 and 16 bits, which a serialiser may cut. Each later churn brings a slot that
+   has lost its count back to a handle that is remembered. */
+static void save_worn_slot(hnd_program *program, const hnd_impl *impl, uint32_t index) {
+    uint32_t cycles = choose(&index, 2) ? 66000 : 300;
+    open_with_room(program, impl, 1, 0);
+    hnd_add_steps(program, "create A; destroy A @0; churn A %u; create A; %s", cycles,
+                  index ? "destroy A @1" : "");
+    hnd_add_steps(program, "snapshot A 0; restore A 0; maintain A 0; maintain A 1; maintain A 2");
+    hnd_add_steps(program, "maintain A 3; drain A; churn A %u; create A; close A", cycles + 2);
+    hnd_add_steps(program, "open B like=A; load B; drain B; churn B %u", 2 * cycles + 9);
+}
+
 bool hnd_write_large_save(hnd_program *program, const hnd_impl *impl, uint32_t index) {
-    static const struct {
-        uint32_t objects, cycles;
-    } sizes[] = {{3, 300}, {3, 66000}, {300, 0}, {1100, 0}, {4200, 0}, {66000, 0}};
-    uint32_t size = index / HND_MANNERS, order = index % HND_MANNERS;
-    if (index > (HND_COUNT_OF(sizes) - 1) * HND_MANNERS || !has_saves(impl))
+    /* Many pages, and at last more than 16 bits can count. */
+    static const uint32_t sizes[] = {300, 300, 300, 1100, 1100, 1100, 4200, 4200, 66000};
+    enum { WORN = 4 };
+    if (index >= WORN + HND_COUNT_OF(sizes) || !has_saves(impl))
         return false;
-    uint32_t objects = sizes[size].objects;
-    uint32_t brim = open_with_room(program, impl, objects, 0);
-    hnd_add_steps(program, "fill A %u; audit A; drain A keep=%u order=%s; churn A %u; create A",
-                  objects, objects * 2 / 3, hnd_drain_words[order], sizes[size].cycles);
-    hnd_add_steps(program, "snapshot A 0; drain A keep=%u order=newest", objects / 8);
-    for (uint32_t choice = 0; choice < 4 && impl->maintain; choice++)
-        hnd_add_steps(program, "maintain A %u; fill A %u; audit A; drain A keep=%u order=%s",
-                      choice, objects, choice % 2 * objects / 8, hnd_drain_words[order]);
-    hnd_add_steps(program, "fill A 9; restore A 0; drain A keep=%u; fill A 9; close A",
-                  objects * 2 / 3 - 1);
-    if (impl->create_at) {
-        hnd_add_steps(program, "open B like=A; load B order=%s", hnd_drain_words[(order + 2) % 3]);
-        use_every_slot(program, 'B', brim + 9);
+    if (index < WORN) {
+        save_worn_slot(program, impl, index);
+        return true;
     }
+    uint32_t objects = sizes[index - WORN], brim = open_with_room(program, impl, objects, 0);
+    const char *order = hnd_drain_words[(index - WORN) % HND_MANNERS];
+    hnd_add_steps(program, "fill A %u; audit A; drain A keep=%u order=%s; snapshot A 0", objects,
+                  objects * 2 / 3, order);
+    for (uint32_t choice = 0; choice < 4 && impl->maintain && objects < 5000; choice++)
+        hnd_add_steps(program, "drain A keep=%u order=%s; maintain A %u; fill A %u; audit A",
+                      choice % 2 * objects / 8, order, choice, objects);
+    hnd_add_steps(program, "drain A keep=%u order=newest; fill A 9; restore A 0", objects / 8);
+    hnd_add_steps(program, "maintain A 0; maintain A 1; maintain A 2; fill A 9; close A");
+    if (impl->create_at)
+        hnd_add_steps(program,
+                      "open B like=A; load B order=%s; fill B %u; drain B keep=9; fill B 9", order,
+                      brim);
     return true;
 }

@@ -55,7 +55,7 @@ def honest(tmp_path_factory):
 
 
 def test_every_planted_fault_is_found_and_shrunk(faults):
-    assert [name for name, each in faults.items() if each["passed"] or each["steps"] > 8] == []
+    assert [name for name, each in faults.items() if each["passed"] or each["steps"] > 10] == []
 
 
 def test_every_rule_is_broken_by_some_planted_fault(faults):

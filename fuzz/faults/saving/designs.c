@@ -8,12 +8,12 @@
 
 enum { GROWING = 1, FIXED = 2, BOTH = 3 };
 
-#define DESIGN(name, kinds, shape, summary)                                         \
-    static hnd_status open_##name(const hnd_config *config, void **pool) {          \
-        return hnd_saving_open((saving_design){name, shape, false}, config, pool);  \
-    }                                                                               \
-    static hnd_status fixed_##name(const hnd_config *config, void **pool) {         \
-        return hnd_saving_open((saving_design){name, shape, true}, config, pool);   \
+#define DESIGN(name, kinds, shape, summary)                                        \
+    static hnd_status open_##name(const hnd_config *config, void **pool) {         \
+        return hnd_saving_open((saving_design){name, shape, false}, config, pool); \
+    }                                                                              \
+    static hnd_status fixed_##name(const hnd_config *config, void **pool) {        \
+        return hnd_saving_open((saving_design){name, shape, true}, config, pool);  \
     }
 #include "designs.def"
 
@@ -23,7 +23,8 @@ static const struct {
     const char *name, *summary;
     hnd_status (*opens[2])(const hnd_config *config, void **pool);
 } rows[] = {
-#define DESIGN(name, kinds, shape, summary) {kinds, shape, #name, #summary, {open_##name, fixed_##name}},
+#define DESIGN(name, kinds, shape, summary) \
+    {kinds, shape, #name, #summary, {open_##name, fixed_##name}},
 #include "designs.def"
 };
 

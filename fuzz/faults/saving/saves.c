@@ -33,7 +33,8 @@ static void spoil(saving_pool *saved) {
     }
     if (is(saved, snapshot_omits_free_list))
         empty_free_list(saved);
-    if (is(saved, snapshot_omits_free_order) || (is(saved, restore_forgets_retirement) && has_retired))
+    if (is(saved, snapshot_omits_free_order) ||
+        (is(saved, restore_forgets_retirement) && has_retired))
         relink(saved, is(saved, restore_forgets_retirement));
 }
 
@@ -94,7 +95,8 @@ hnd_status hnd_saving_restore(void *state, const void *snapshot) {
     pool->slots = before.slots;
     pool->room = before.room;
     copy_slots(pool->slots, saved->slots, saved->used);
-    pool->allocator = is(pool, restore_takes_snapshots_allocator) ? saved->allocator : before.allocator;
+    pool->allocator =
+        is(pool, restore_takes_snapshots_allocator) ? saved->allocator : before.allocator;
     pool->live = is(pool, restore_forgets_count) ? before.live : saved->live;
     pool->counter = is(pool, restore_forgets_counter) ? before.counter : saved->counter;
     if (is(pool, restore_keeps_later_slots) && before.used > saved->used)

@@ -60,6 +60,11 @@ static void finish_cycle(churner *churn, const hnd_object *asked) {
         hnd_check_destroy(run, churn->pool, unnamed, NULL);
     if (hnd_stopped(run))
         return;
+    /* Where destroy raises the generation, an old handle comes back while its slot is empty. */
+    for (const hnd_object *sample = samples; sample < samples + PREVIOUS; sample++)
+        if (sample->life != HND_UNBORN &&
+            hnd_model_reuses(model, sample) + 1 == model->impl->stale_horizon)
+            ask_about(churn, sample);
     hnd_object *dead = &samples[PREVIOUS];
     *dead = model->churned;
     ask_about(churn, dead);

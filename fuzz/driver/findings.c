@@ -149,7 +149,7 @@ void hnd_report_finding(hnd_session *session, size_t subject, const hnd_program 
     hnd_trial *again = hnd_shared_new(sizeof *again);
     hnd_program shrunk = {0};
     size_t first_length = hnd_program_length(program, program->count), size = 0;
-    if (shrink && hnd_shrink(program, entry, &trial->monitor.finding, &shrunk)) {
+    if (shrink && hnd_shrink(program, entry, NULL, &trial->monitor.finding, &shrunk)) {
         hnd_timeouts timeouts = {.call_seconds = HND_HANG_SECONDS};
         if (!hnd_try_program(again, timeouts, &shrunk, entry, NULL)) {
             program = &shrunk;

@@ -80,11 +80,11 @@ void hnd_print_verdict(const hnd_session *session, size_t subject) {
     const hnd_verdict *verdict = &session->verdicts[subject];
     const hnd_tally *tally = &verdict->tally;
     printf("%s: %s", impl->name, verdict->report ? "failed" : "passed");
+    bool cut = tally->cut_short && !verdict->report;
+    fputs(cut ? ", but was cut short" : "", stdout);
     if (json_array_size(verdict->gaps)) {
-        fputs(", but did not reach ", stdout);
+        printf(", %s did not reach ", cut ? "and" : "but");
         print_gaps(session, subject);
-    } else if (tally->cut_short && !verdict->report) {
-        fputs(", but was cut short", stdout);
     }
     printf("\n  %-13s %s operations in %s programs, up to %s live objects and %s cycles, %.1f s\n",
            "ran", hnd_say_count(tally->operations).text, hnd_say_count(tally->programs).text,

@@ -92,7 +92,8 @@ static uint64_t largest_accepted(const hnd_inference *inference, bool of_limit, 
 static void guess_lifetimes(hnd_inference *inference) {
     hnd_impl *impl = &inference->subject.declared;
     hnd_probe_request request = {.capacity = small_capacity(impl, 1),
-                                 .most = HND_USUAL_CYCLES + BACKLOG_CYCLES};
+                                 .most = (inference->quick ? HND_QUICK_CYCLES : HND_USUAL_CYCLES) +
+                                         BACKLOG_CYCLES};
     hnd_probe_result worn = hnd_run_probe(&inference->subject, HND_PROBE_CHURN, request);
     request.generation_limit = SMALL_LIMIT;
     request.most = UINT64_C(4) * BACKLOG_CYCLES;
@@ -122,7 +123,8 @@ static void guess_lifetimes(hnd_inference *inference) {
 static void guess_slots(hnd_inference *inference) {
     hnd_impl *impl = &inference->subject.declared;
     bool fixed = hnd_promises(impl, HND_FIXED_CAPACITY);
-    uint32_t capacity = small_capacity(impl, 1), most = HND_USUAL_LIVE + PAST;
+    uint32_t capacity = small_capacity(impl, 1);
+    uint32_t most = (inference->quick ? HND_QUICK_LIVE : HND_USUAL_LIVE) + PAST;
     if (fixed && !impl->only_capacity)
         capacity = (uint32_t)largest_accepted(inference, false, capacity, most);
     hnd_probe_result filled = probe(inference, HND_PROBE_FILL, capacity, most);
@@ -180,8 +182,8 @@ void hnd_guess_declaration(hnd_inference *inference) {
     guess_lifetimes(inference);
     guess_slots(inference);
     guess_horizons(inference);
-    impl->promises |= HND_CHECKS_OWNER | HND_CHECKS_OPEN_OWNER | HND_CHECKS_DESTROY |
-                      HND_REJECTS_FORGED | HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS |
-                      HND_USES_ALLOCATOR | HND_DESTROY_NEVER_ALLOCATES | HND_DETERMINISTIC |
+    impl->promises |= HND_CHECKS_OWNER | HND_CHECKS_OPEN_OWNER | HND_REJECTS_FORGED |
+                      HND_ZERO_IS_EMPTY | HND_REUSES_SLOTS | HND_USES_ALLOCATOR |
+                      HND_DESTROY_NEVER_ALLOCATES | HND_DETERMINISTIC |
                       (impl->clear ? HND_CLEAR_KILLS : 0);
 }

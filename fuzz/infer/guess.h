@@ -1,4 +1,4 @@
-/* The first declaration: limits as the probes see them, and every promise that may go with them. */
+/* The first declaration: limits as the probes see them, and the promises that may go with them. */
 #ifndef HND_INFER_GUESS_H
 #define HND_INFER_GUESS_H
 

@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: hnd-infer --impl SPEC [--seed N] [--out DIR] [--earlier FILE] guess|programs|walks\n"
-    "Each stage after the first goes on from the answer of the one before.";
+    "usage: hnd-infer --impl SPEC [--seed N] [--quick] [--out DIR] [--earlier FILE] STAGE\n"
+    "STAGE is guess, programs or walks. Each goes on from the answer of the one before.";
 
 int main(int argc, char **argv) {
     static hnd_subjects subjects;
@@ -18,6 +18,7 @@ int main(int argc, char **argv) {
     const char *earlier = NULL;
     const hnd_option options[] = {{"impl", .each = hnd_add_spec, .context = &subjects},
                                   {"seed", .u64 = &inference.seed},
+                                  {"quick", .flag = &inference.quick},
                                   {"out", .text = &inference.out},
                                   {"earlier", .text = &earlier},
                                   {0}};

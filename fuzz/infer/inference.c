@@ -18,6 +18,12 @@ void hnd_rule_out(hnd_inference *inference, uint32_t promise, hnd_phrase why) {
         json_pack("{so sn sn}", "text", hnd_json_text(why.text), "program", "file"));
 }
 
+void hnd_leave_out(hnd_inference *inference, uint32_t promise, hnd_phrase why) {
+    hnd_rule_out(inference, promise, why);
+    json_object_set_new(json_object_get(inference->refuted, hnd_promise_name(promise)), "untested",
+                        json_true());
+}
+
 void hnd_write_inference(const hnd_inference *inference) {
     json_t *json = hnd_json_declaration(inference->subject.name, &inference->subject.declared);
     json_object_update_new(json, json_pack("{sO sO sO? sI}", "limits", inference->limits, "refuted",
@@ -32,13 +38,13 @@ static uint64_t number_at(const json_t *json, const char *key) {
                                  : (uint64_t)json_integer_value(value);
 }
 
-static uint32_t promises_in(const json_t *names) {
-    uint32_t promises = 0;
+static uint32_t bits_in(const json_t *names, const char *(*name_of)(uint32_t bit)) {
+    uint32_t bits = 0;
     for (size_t i = 0; json_is_string(json_array_get(names, i)); i++)
-        for (uint32_t bit = 1; hnd_promise_name(bit); bit <<= 1)
-            if (strcmp(hnd_promise_name(bit), json_string_value(json_array_get(names, i))) == 0)
-                promises |= bit;
-    return promises;
+        for (uint32_t bit = 1; name_of(bit); bit <<= 1)
+            if (strcmp(name_of(bit), json_string_value(json_array_get(names, i))) == 0)
+                bits |= bit;
+    return bits;
 }
 
 void hnd_read_inference(hnd_inference *inference, const char *path) {
@@ -49,7 +55,8 @@ void hnd_read_inference(hnd_inference *inference, const char *path) {
     hnd_impl *impl = &inference->subject.declared;
 #define READ_NUMBER(field) impl->field = (__typeof__(impl->field))number_at(json, #field);
     HND_NUMBER_FIELDS(READ_NUMBER)
-    impl->promises = promises_in(json_object_get(json, "promises"));
+    impl->promises = bits_in(json_object_get(json, "promises"), hnd_promise_name);
+    hnd_keep_calls(impl, bits_in(json_object_get(json, "calls"), hnd_call_name));
     inference->tested = (uint32_t)number_at(json, "tested");
     json_object_update(inference->limits, json_object_get(json, "limits"));
     json_object_update(inference->refuted, json_object_get(json, "refuted"));

@@ -8,9 +8,8 @@
    passes, or inference->finding says that no declaration would let it. */
 void hnd_weaken(hnd_inference *inference, const hnd_program *program, const hnd_trial *trial);
 
-/* Shrinks a program that fails under `refuted`, and keeps it as the evidence against `what`. */
-void hnd_keep_evidence(hnd_inference *inference, const char *what, const hnd_impl *refuted,
-                       const hnd_program *program);
+/* Takes out what the loader would refuse beside the rest. */
+void hnd_drop_contradictions(hnd_inference *inference);
 
 /* With only what shapes a pool: its limits, and whether it is fixed or takes a limit. */
 hnd_impl hnd_bare_declaration(const hnd_impl *impl);

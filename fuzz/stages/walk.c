@@ -31,6 +31,8 @@ static void show_progress(const hnd_monitor *monitor, void *context) {
 static hnd_phrase say_shortfall(const hnd_walk *walk, const hnd_impl *impl,
                                 const hnd_tally *tally) {
     hnd_phrase why = hnd_say("at its limit of %g CPU seconds", walk->seconds);
+    if (walk->option)
+        why = hnd_say("%s; %s has none", why.text, walk->option);
     if (tally->most_live < walk->live && !tally->reached[HND_RULE_LIFETIMES])
         return hnd_say("%s: stopped at %s of %s objects, %s", walk->title,
                        hnd_say_count(tally->most_live).text, hnd_say_count(walk->live).text,

@@ -1,5 +1,6 @@
 #include "supervisor/shrink.h"
 
+#include "check/pools.h"
 #include "host/cli.h"
 #include "program/rewrite.h"
 #include "supervisor/supervisor.h"
@@ -14,11 +15,26 @@ enum { LONGEST_MERGE = 40, READABLE_STEPS = 6 };
 typedef struct {
     hnd_program best;
     hnd_finding finding;
-    const hnd_subject *subject;
+    const hnd_subject *subject, *weaker;
     hnd_trial *trial;
     double spent;
     uint64_t improvements;
 } shrinker;
+
+static bool passes(shrinker *search, hnd_timeouts timeouts, const hnd_program *program,
+                   const hnd_subject *subject) {
+    bool passed = hnd_try_program(search->trial, timeouts, program, subject, NULL);
+    search->spent += search->trial->cpu_seconds + LEAST_COST;
+    return passed;
+}
+
+/* Whether a failure is owed to what the subject declares beyond the weaker one. */
+static bool is_witness(shrinker *search, hnd_timeouts timeouts, const hnd_program *program,
+                       hnd_rule broken) {
+    uint32_t promise = hnd_rule_promise(broken);
+    return (promise && !hnd_promises(&search->weaker->declared, promise)) ||
+           passes(search, timeouts, program, search->weaker);
+}
 
 /* Keeps the changed program if it still fails. Any finding will do, since a shorter way to the
    same fault often breaks another rule first. */
@@ -30,14 +46,14 @@ static bool attempt(shrinker *search, size_t from, size_t to, const hnd_step *wi
                              .program_seconds = BUDGET,
                              .terse = true};
     hnd_program candidate = hnd_rewrite(&search->best, from, to, with);
-    const hnd_finding *finding = &search->trial->monitor.finding;
-    bool fails = !hnd_try_program(search->trial, timeouts, &candidate, search->subject, NULL) &&
-                 (hangs || finding->rule != HND_RULE_NO_HANG);
-    search->spent += search->trial->cpu_seconds + LEAST_COST;
+    bool fails = !passes(search, timeouts, &candidate, search->subject);
+    hnd_finding finding = search->trial->monitor.finding;
+    fails = fails && (hangs || finding.rule != HND_RULE_NO_HANG) &&
+            (!search->weaker || is_witness(search, timeouts, &candidate, finding.rule));
     hnd_program_free(fails ? &search->best : &candidate);
     if (fails) {
         search->best = candidate;
-        search->finding = *finding;
+        search->finding = finding;
         search->improvements++;
     }
     return fails;
@@ -47,18 +63,33 @@ static bool replace(shrinker *search, size_t index, hnd_step step) {
     return index < search->best.count && attempt(search, index, index + 1, &step);
 }
 
+/* The steps from `*from` on follow the finding. True if the failing step, which is the first of
+   them, must stay as `*last`: it had rounds left to go. */
+static bool find_tail(const hnd_program *program, hnd_question question, size_t *from,
+                      hnd_step *last) {
+    *from = program->count;
+    if (question.step >= program->count)
+        return false;
+    *last = program->steps[question.step];
+    bool overshoots = question.round && last->n > question.round + 1;
+    last->n = question.round + 1;
+    *from = overshoots ? question.step : hnd_program_next(program, question.step);
+    return overshoots;
+}
+
+hnd_program hnd_cut_at_finding(const hnd_program *program, const hnd_finding *finding) {
+    size_t from = 0;
+    hnd_step last;
+    bool stays = find_tail(program, finding->question, &from, &last);
+    return hnd_rewrite(program, from, program->count, stays ? &last : NULL);
+}
+
 static void drop_what_follows_the_finding(shrinker *search) {
-    hnd_question question = search->finding.question;
-    if (question.step >= search->best.count)
-        return;
-    size_t next = hnd_program_next(&search->best, question.step);
-    hnd_step step = search->best.steps[question.step];
-    bool overshoots = question.round && step.n > question.round + 1;
-    if (overshoots)
-        step.n = question.round + 1;
-    if (overshoots || next < search->best.count)
-        attempt(search, overshoots ? question.step : next, search->best.count,
-                overshoots ? &step : NULL);
+    size_t from = 0;
+    hnd_step last;
+    bool stays = find_tail(&search->best, search->finding.question, &from, &last);
+    if (from < search->best.count)
+        attempt(search, from, search->best.count, stays ? &last : NULL);
 }
 
 static void drop_chunks(shrinker *search) {
@@ -187,11 +218,20 @@ static void spell_out_the_call(shrinker *search) {
     }
 }
 
-bool hnd_shrink(const hnd_program *program, const hnd_subject *subject, const hnd_finding *finding,
-                hnd_program *shrunk) {
+/* Open adapts a capacity to the declared limits. The reader needs the one that the pool got. */
+static void spell_out_capacities(shrinker *search) {
+    for (hnd_step *step = search->best.steps; step < search->best.steps + search->best.count;
+         step++)
+        if (step->kind == HND_STEP_OPEN && step->manner == HND_OPEN_ADAPTED)
+            step->capacity = hnd_config_for(&search->subject->declared, step).capacity;
+}
+
+bool hnd_shrink(const hnd_program *program, const hnd_subject *subject, const hnd_subject *weaker,
+                const hnd_finding *finding, hnd_program *shrunk) {
     shrinker search = {.best = hnd_rewrite(program, 0, 0, NULL),
                        .finding = *finding,
                        .subject = subject,
+                       .weaker = weaker,
                        .trial = hnd_shared_new(sizeof(hnd_trial))};
     /* Each pass leaves the program shorter or plainer, or as it was. */
     for (uint64_t before = UINT64_MAX; before != search.improvements && search.spent <= BUDGET;) {
@@ -202,6 +242,7 @@ bool hnd_shrink(const hnd_program *program, const hnd_subject *subject, const hn
         simplify_steps(&search);
     }
     spell_out_the_call(&search);
+    spell_out_capacities(&search);
     hnd_shared_free(search.trial, sizeof(hnd_trial));
     *shrunk = search.best;
     return search.improvements > 0;

@@ -2,6 +2,12 @@
 
 #include "check/subjects.h"
 
+void hnd_keep_calls(hnd_impl *impl, uint32_t calls) {
+    unsigned shift = 0;
+#define KEEP_CALL(call) impl->call = calls >> shift++ & 1 ? impl->call : NULL;
+    HND_OPTIONAL_CALLS(KEEP_CALL)
+}
+
 hnd_impl hnd_load_calls(const char *spec, const hnd_impl *declared) {
     /* Static, so that it is no leak. A plug-in is never unloaded. */
     static hnd_roster roster;
@@ -12,7 +18,6 @@ hnd_impl hnd_load_calls(const char *spec, const hnd_impl *declared) {
     impl.overlaps = declared->overlaps;
 #define TAKE_NUMBER(field) impl.field = declared->field;
     HND_NUMBER_FIELDS(TAKE_NUMBER)
-#define TAKE_CALL(call) impl.call = declared->call ? loaded->call : NULL;
-    HND_OPTIONAL_CALLS(TAKE_CALL)
+    hnd_keep_calls(&impl, hnd_calls_of(declared));
     return impl;
 }

@@ -17,6 +17,9 @@ typedef struct hnd_subject {
     const struct hnd_subject *identical_to;
 } hnd_subject;
 
+/* Takes out the optional calls that `calls` lacks, by the bits of hnd_calls_of. */
+void hnd_keep_calls(hnd_impl *impl, uint32_t calls);
+
 /* `declared`, with the calls of the implementation that `spec` loads into this process. */
 hnd_impl hnd_load_calls(const char *spec, const hnd_impl *declared);
 

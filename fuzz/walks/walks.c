@@ -15,7 +15,9 @@ enum {
 };
 
 /* In CPU seconds. They bind only on a slow pool, and the verdict then says so. */
-#define UNDECLARED_SECONDS 5.0
+#define UNDECLARED_SECONDS 10.0
+/* For a pool that was too slow for the programs already. */
+#define SLOW_POOL_SECONDS 3.0
 #define DECLARED_SECONDS 30.0
 
 static uint64_t larger(uint64_t a, uint64_t b) {
@@ -57,6 +59,10 @@ static uint64_t cycles_past_limits(const hnd_impl *impl, uint64_t reach) {
     return larger(cycles, counts ? impl->create_horizon + MARGIN : 0);
 }
 
+static double undeclared_seconds(const hnd_tally *seen) {
+    return seen->cut_short ? SLOW_POOL_SECONDS : UNDECLARED_SECONDS;
+}
+
 /* Opens A and fills it, with at least `wanted` objects where it can. Returns how many. With only
    one slot free afterwards, even a fixed pool that reuses its oldest slot first has no choice. */
 static uint32_t open_full(hnd_program *program, const hnd_impl *impl, uint32_t wanted) {
@@ -70,7 +76,8 @@ static uint32_t open_full(hnd_program *program, const hnd_impl *impl, uint32_t w
 }
 
 /* One object comes and goes while others stay, for a counter that comes round onto one of them. */
-static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances *distances) {
+static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances *distances,
+                      const hnd_tally *seen) {
     uint64_t reach = distances->soak    ? HND_SOAK_CYCLES
                      : distances->quick ? HND_QUICK_CYCLES
                                         : HND_USUAL_CYCLES;
@@ -83,10 +90,11 @@ static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances 
     uint64_t reuses = smaller(distances->reuses, HND_MOST_CYCLES / hnd_cycles_for_reuses(impl, 1));
     walk->cycles = larger(larger(declared, reach ? reach + MARGIN : 0),
                           cycles_past(impl, reuses, HND_MOST_CYCLES));
+    walk->option = distances->soak || reuses ? NULL : "--reuses N";
     if (distances->soak || reuses)
         walk->seconds = distances->seconds;
     else if (declared < NEAR_CYCLES)
-        walk->seconds = UNDECLARED_SECONDS;
+        walk->seconds = undeclared_seconds(seen);
     if (walk->cycles)
         hnd_add_steps(&walk->program, "destroy A @%u; churn A %" PRIu64 "; create A",
                       open_full(&walk->program, impl, SURVIVORS + 1) - 1, walk->cycles);
@@ -94,16 +102,18 @@ static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances 
 
 /* For an index that overflows its field. The audit at the end asks about every object, dead ones
    too, while the pool is still large. */
-static void many_live(hnd_walk *walk, const hnd_impl *impl, const hnd_distances *distances) {
+static void many_live(hnd_walk *walk, const hnd_impl *impl, const hnd_distances *distances,
+                      const hnd_tally *seen) {
     uint32_t wanted = (uint32_t)larger(distances->live, distances->quick ? 0 : HND_USUAL_LIVE);
     if (wanted == 0)
         return;
     bool at_limit = hnd_most_live(impl) <= wanted + MARGIN;
     uint32_t size = walk->live = open_full(&walk->program, impl, wanted + MARGIN);
+    walk->option = distances->live ? NULL : "--live N";
     if (distances->live)
         walk->seconds = distances->seconds;
     else if (!at_limit)
-        walk->seconds = UNDECLARED_SECONDS;
+        walk->seconds = undeclared_seconds(seen);
     /* A backlog may give up its slots before the pool is full. */
     uint32_t beyond = at_limit ? (uint32_t)smaller(impl->spare_slots, HND_USUAL_LIVE) + 1 : 1;
     /* A full pool has no backlog to spread the wear. */
@@ -155,11 +165,11 @@ hnd_walk hnd_plan_walk(unsigned which, const hnd_impl *impl, const hnd_distances
     hnd_walk walk = {.title = titles[which], .seconds = DECLARED_SECONDS};
     bool usual = !distances->quick;
     uint64_t period = seen->aliased && impl->stale_horizon ? seen->first_alias : 0;
-    bool wraps = usual && period > 3 && period <= HND_USUAL_CYCLES;
+    bool wraps = period > 3 && period <= (usual ? HND_USUAL_CYCLES : HND_QUICK_CYCLES);
     if (which == HND_WALK_SURVIVORS)
-        survivors(&walk, impl, distances);
+        survivors(&walk, impl, distances, seen);
     else if (which == HND_WALK_MANY_LIVE)
-        many_live(&walk, impl, distances);
+        many_live(&walk, impl, distances, seen);
     else if (which == HND_WALK_BY_CLEAR && usual && impl->clear)
         cross_limit(&walk, impl, "clear");
     else if (which == HND_WALK_BY_BATCH && usual && (impl->create_many || impl->destroy_many))

@@ -8,7 +8,7 @@
 #define HND_USUAL_CYCLES (UINT64_C(1) << 27)
 #define HND_SOAK_CYCLES (UINT64_C(1) << 32)
 #define HND_MOST_CYCLES (UINT64_C(1) << 42)
-enum { HND_USUAL_LIVE = 1 << 22, HND_MOST_LIVE = 1 << 24 };
+enum { HND_QUICK_LIVE = 1 << 18, HND_USUAL_LIVE = 1 << 22, HND_MOST_LIVE = 1 << 24 };
 
 /* How far the user asked to go. */
 typedef struct {
@@ -30,6 +30,8 @@ typedef struct {
     uint32_t live;
     /* CPU seconds after which it is cut short. 0: never. */
     double seconds;
+    /* The option that asks for it with no such limit, or NULL. */
+    const char *option;
 } hnd_walk;
 
 enum {

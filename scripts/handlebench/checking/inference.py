@@ -11,11 +11,13 @@ from handlebench.plugins.implementations import Declaration, Implementation
 _STAGES = {
     "guess": "probing its limits",
     "programs": "trying every promise",
-    "walks": "taking the long walks, and counting growth",
+    "walks": "taking the walks",
 }
 
 
-def infer(plain: Implementation, sanitized: Implementation, out: Path, seed: int) -> dict[str, Any]:
+def infer(
+    plain: Implementation, sanitized: Implementation, out: Path, seed: int, *, quick: bool
+) -> dict[str, Any]:
     """The object of `infer --json`, as docs/infer.md lists it."""
     if not launch.has_sanitizers():
         launch.warn_of_no_sanitizers()
@@ -25,13 +27,14 @@ def infer(plain: Implementation, sanitized: Implementation, out: Path, seed: int
         sanitize = stage == "programs" and launch.has_sanitizers()
         spec = (sanitized if sanitize else plain).spec
         options = ["--impl", spec, "--seed", str(seed), "--out", str(out), stage]
+        options += ["--quick"] if quick else []
         program = "hnd-infer-sanitize" if sanitize else "hnd-infer"
         found = launch.run(program, options, show=False, earlier=found)
         if found["finding"]:
             # Calls that break the contract hold nothing that can be relied on.
             found |= {"promises": [], "stale_horizon": 0, "create_horizon": 0}
             break
-    else:
+    if not found["finding"] and not quick:
         threads.infer(plain, found, out, seed)
     declared = plain.declaration
     found |= {"declared_name": declared.declared_name, "summary": declared.summary}

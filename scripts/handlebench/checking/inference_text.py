@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from handlebench.plugins.implementations import HND_FOREVER, Declaration
+from handlebench.plugins.implementations import HND_FOREVER, Declaration, Implementation
 
 Inference = Mapping[str, Any]
 
@@ -22,27 +22,51 @@ _NUMBERS = (
 )
 
 
-def _flags(field: str, names: list[str]) -> list[str]:
-    constants = [f"HND_{name.upper().replace('-', '_')}" for name in names]
-    text = f".{field} = {' | '.join(constants) or 0},"
-    return textwrap.wrap(text, 96, subsequent_indent=" " * (len(field) + 4))
+def _constants(prefix: str, names: list[str]) -> str:
+    return " | ".join(prefix + name.upper().replace("-", "_") for name in names) or "0"
 
 
-def _number(found: Inference, field: str) -> list[str]:
-    value, limit = found[field], found["limits"].get(field)
-    if not value and not limit:
-        return []
-    digits = "HND_FOREVER" if value == HND_FOREVER else f"{value}{'u' * (value >= 1 << 31)}"
-    return [f".{field} = {digits}," + (f" /* {limit['text']} */" if limit else "")]
+def _wrapped(start: str, text: str) -> list[str]:
+    return textwrap.wrap(start + text, 96, subsequent_indent=" " * len(start))
 
 
-def declaration(found: Inference) -> str:
+def _comment(found: Inference, field: str, form: str) -> str:
+    return form.format(found["limits"][field]["text"]) if field in found["limits"] else ""
+
+
+def _is_shown(found: Inference, field: str) -> bool:
+    return bool(found[field]) or field in found["limits"]
+
+
+def c_declaration(found: Inference) -> str:
     """Members of an hnd_impl's initialiser."""
-    lines = [f".handle_bytes = {found['handle_bytes']},", *_flags("promises", found["promises"])]
+    lines = [f".handle_bytes = {found['handle_bytes']},"]
+    lines += _wrapped(".promises = ", _constants("HND_", found["promises"]) + ",")
     for field in _NUMBERS:
         if field == "cached_slots" and found["overlaps"]:
-            lines += _flags("overlaps", found["overlaps"])
-        lines += _number(found, field)
+            lines += _wrapped(".overlaps = ", _constants("HND_", found["overlaps"]) + ",")
+        if _is_shown(found, field):
+            value = found[field]
+            digits = "HND_FOREVER" if value == HND_FOREVER else f"{value}{'u' * (value >= 1 << 31)}"
+            lines.append(f".{field} = {digits}," + _comment(found, field, " /* {} */"))
+    return textwrap.indent("\n".join(lines), "    ")
+
+
+def rust_declaration(found: Inference) -> str:
+    """Constants for the traits of the Rust binding."""
+    members = _wrapped("promises: ", _constants("promise::", found["promises"]) + ",")
+    for field in _NUMBERS:
+        if field != "cached_slots" and _is_shown(found, field):
+            digits = "handlebench::FOREVER" if found[field] == HND_FOREVER else found[field]
+            members.append(f"{field}: {digits}," + _comment(found, field, " // {}"))
+    members.append("..Declaration::NOTHING")
+    lines = ["const DECLARATION: Declaration = Declaration {"]
+    lines += [*(f"    {member}" for member in members), "};"]
+    if found["overlaps"]:
+        lines.append("// In its `impl Shared`:")
+        overlaps = _constants("overlap::", found["overlaps"])
+        lines += _wrapped("const OVERLAPS: u32 = ", overlaps + ";")
+        lines.append(f"const CACHED_SLOTS: u32 = {found['cached_slots']};")
     return textwrap.indent("\n".join(lines), "    ")
 
 
@@ -61,14 +85,31 @@ def _differences(found: Inference, declared: Declaration) -> list[str]:
     return [f"Declared now, and not confirmed: {', '.join(false)}."] if false else []
 
 
-def describe(found: Inference, declared: Declaration) -> str:
+def _heading(name: str, found: Inference, declared: Declaration) -> str:
+    if name in declared.calls:
+        return f"FAILED: {found['name']} cannot offer {name}"
+    if found["refuted"][name].get("untested"):
+        return f"Left out {name}"
+    return f"No larger {name}" if name.endswith("_horizon") else f"Not {name}"
+
+
+def describe(found: Inference, implementation: Implementation, *, quick: bool) -> str:
+    name, declared = found["name"], implementation.declaration
     if found["finding"]:
-        heading = f"FAILED: {found['name']} keeps the contract under no declaration"
+        heading = f"FAILED: {name} keeps the contract under no declaration"
         return _evidence(heading, found["finding"])
     parts = [
-        _evidence(f"No larger {name}" if name.endswith("_horizon") else f"Not {name}", evidence)
-        for name, evidence in found["refuted"].items()
+        _evidence(_heading(what, found, declared), evidence)
+        for what, evidence in found["refuted"].items()
     ]
     parts += _differences(found, declared)
-    parts.append(f"{found['name']} holds this. Paste it into its hnd_impl:\n\n{declaration(found)}")
+    if quick:
+        parts.append("--quick sought limits only nearby, and left out growth and threads.")
+    if faulty := [call for call in declared.calls if call not in found["calls"]]:
+        parts.append(f"Mend these calls, or leave them out: {', '.join(faulty)}.")
+    holds = f"{'Without them, ' if faulty else ''}{name} holds this. Paste it into its"
+    if implementation.is_crate:
+        parts.append(f"{holds} `impl Pool`:\n\n{rust_declaration(found)}")
+    else:
+        parts.append(f"{holds} hnd_impl:\n\n{c_declaration(found)}")
     return "\n\n".join(parts)

@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="seed of the random programs (default: 1)",
     )
+    parser.add_argument(
+        "--quick", action="store_true", help="seek limits only nearby; leave out growth and threads"
+    )
     output = parser.add_argument_group("output")
     output.add_argument(
         "--json", action="store_true", help="print one object, with the keys of list --json"
@@ -40,12 +43,13 @@ def run(arguments: argparse.Namespace) -> int:
         )
     (sanitized,) = implementations.resolve(arguments, checker.flavour(sanitize=True))
     out = files.new_output_folder(arguments.out, "infer")
-    found = inference.infer(plain, sanitized, out, arguments.seed)
+    found = inference.infer(plain, sanitized, out, arguments.seed, quick=arguments.quick)
     document = json.dumps(found, indent=2)
     files.write_atomically(out / "infer.json", document + "\n")
     if arguments.json:
         print(document)
     else:
-        print(inference_text.describe(found, plain.declaration))
+        print(inference_text.describe(found, plain, quick=arguments.quick))
         print(f"\nThe programs and infer.json are in {out}")
-    return EXIT_FINDING if found["finding"] else EXIT_OK
+    faulty = found["finding"] or found["calls"] != plain.declaration.calls
+    return EXIT_FINDING if faulty else EXIT_OK

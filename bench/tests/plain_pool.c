@@ -44,7 +44,7 @@ static void *resize(const hnd_allocator *allocator, void *block, size_t before, 
     (void)allocator;
     (void)before;
     if (after)
-        return realloc(block, after);
+        return block ? realloc(block, after) : calloc(1, after);
     free(block);
     return NULL;
 #else

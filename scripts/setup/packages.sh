@@ -39,6 +39,7 @@ rust     cargo               hnd_has cargo
 browser  chromium            hnd_has chromium chromium-browser google-chrome
 test     libcmocka-dev       hnd_has_library cmocka
 test     python3-pytest      hnd_has_module pytest
+test     python3-pytest-xdist hnd_has_module xdist
 test     python3-yaml        hnd_has_module yaml
 test     git                 hnd_has git
 lint     clang-format        hnd_has clang-format

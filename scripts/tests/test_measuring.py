@@ -187,3 +187,11 @@ def test_a_hyperfine_that_cannot_skip_the_shell(tmp_path, monkeypatch):
     assert len(hyperfine.time_once([["touch", str(target)]], tmp_path / "out.json", 60, {})) == 1
     hyperfine.can_skip_the_shell.cache_clear()
     assert target.exists()
+
+
+def test_an_estimate_leaves_out_the_small_blocks_of_closed_pools(handlebench, tmp_path):
+    cells = ["--workload", "resolve-random", "--size", 16, "--mode", "single", "--rounds", 2]
+    handlebench("compare", *plain("own", "OWN_MALLOC"), *cells, "--out", tmp_path / "run")
+    facts = results.load(tmp_path / "run").facts
+    sizes = [v for k, v in facts.items() if k.impl == "own" and k.metric.startswith("estimated_")]
+    assert len(sizes) >= 4 and len(set(sizes)) == 1

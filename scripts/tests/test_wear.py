@@ -81,7 +81,9 @@ def test_a_pool_that_is_too_small_is_skipped_with_the_reason():
     assert data["implementations"] == [
         {"name": "compact", "skipped": "it cannot hold this many objects"}
     ]
-    assert "compact skipped" in wear.tables(data)[0]["note"]
+    tables = wear.tables(data)
+    assert tables[0]["rows"] == [["compact", "skipped: it cannot hold this many objects"]]
+    assert all(table["rows"] for table in tables)
 
 
 def test_the_command_prints_the_worst_case_beside_the_expected(handlebench):

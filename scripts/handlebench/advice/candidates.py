@@ -114,7 +114,7 @@ def _obstacle(contender: Contender, worn: dict[str, Any], scenario: Scenario) ->
         where = f"at this scenario's size and wear ({scenario.live:,} live objects)"
         return Miss("faulty", f"it failed the checker {where}: {_broken_rule(at_scale)}")
     if contender.wrong:
-        return Miss("faulty", f"it gave a wrong answer: {contender.wrong.rstrip('.')}")
+        return Miss("faulty", f"it gave a wrong answer: {contender.wrong.rpartition(': ')[2][:-1]}")
     if not contender.usable:
         return Miss("faulty", f"it failed the checker: {_broken_rule(contender.check)}")
     if "failed" in worn:

@@ -27,12 +27,18 @@ def verdict(best: Candidate, scenario: Scenario) -> str:
     return f"Use {best.name}."
 
 
+def _without(promise: str, each: Candidate) -> str:
+    if promise == "checks-owner" and each.promises("checks-open-owner"):
+        return "a closed pool's handle may resolve"
+    return SAFEGUARDS[promise]
+
+
 def _advantage(best: Candidate, other: Candidate, scenario: Scenario) -> str:
     """What `other` does worse, as a clause about it. Nothing where they are equals."""
     ours, theirs = (choice.weaknesses(each, scenario) for each in (best, other))
     if theirs[:3] > ours[:3]:
         return needs.aliasing(other)
-    lacked = [why for p, why in SAFEGUARDS.items() if best.promises(p) and not other.promises(p)]
+    lacked = [_without(p, other) for p in SAFEGUARDS if best.promises(p) and not other.promises(p)]
     if theirs > ours and lacked:
         return listed(lacked[:2])
     if theirs > ours:
@@ -104,11 +110,9 @@ def gives_up(best: Candidate, scenario: Scenario) -> str:
     elif 0 < declared.max_slots < 100 * scenario.live:
         lost.append(f"it holds at most {declared.max_slots - declared.spare_slots:,} objects")
     # A declaration from before the growth promises says nothing of them either way.
-    for promise, meaning in list(SAFEGUARDS.items())[:5]:
-        if promise == "checks-owner" and best.promises("checks-open-owner"):
-            meaning = "a closed pool's handle may resolve"
+    for promise in list(SAFEGUARDS)[:5]:
         if not best.promises(promise) and (promise != "clear-kills" or "clear" in declared.calls):
-            lost.append(meaning)
+            lost.append(_without(promise, best))
     if scenario.needs.ids_leave_process:
         lost.append("a handle that was dead when the others were saved counts as forged afterwards")
     if not declared.overlaps:

@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
     given["cautions"] = analysis.cautions(measured, analysis.figures(measured))
     for caution in given["cautions"]:
         # A run that was just made has shown its own warnings.
-        if not folder or caution not in measured.warnings:
+        if not folder or caution not in (*measured.warnings, *measured.failures):
             terminal.warn(caution)
     print(json.dumps(given, indent=2) if arguments.json else _as_text(given, arguments.all))
     if folder:

@@ -15,6 +15,7 @@ from handlebench.measuring import (
     inlining,
     machine,
     plans,
+    scenarios,
     threads,
     timing,
     whole_processes,
@@ -86,6 +87,7 @@ def finish(session: Session) -> Results:
         counts.count_in_hardware(session)
     counts.simulate(session)
     facts.measure_wear(session)
+    scenarios.check(session)
     with machine.quiet_core(session):
         timing.run_extra_rounds(session)
     if changed := contenders.changed_part(session):

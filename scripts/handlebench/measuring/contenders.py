@@ -1,11 +1,13 @@
 """The run's own copies of the implementations: what they are made of, and their checks."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from handlebench.base import files, paths, terminal
 from handlebench.base.errors import BadInput
+from handlebench.base.processes import side_by_side
 from handlebench.checking import checker
 from handlebench.measuring import inlining
 from handlebench.measuring.session import Session
@@ -75,20 +77,33 @@ def _module(session: Session, contender: Contender) -> Path:
     return session.folder / contender.spec.partition(":")[0]
 
 
+def as_timed(session: Session, contender: Contender) -> Implementation:
+    """The run's own copy."""
+    module = str(_module(session, contender))
+    return Implementation(contender.declaration, session.spec(contender), module)
+
+
 def check(session: Session) -> None:
     """Checks the very modules that are timed. Each verdict is saved, so a kill loses only one."""
     results = session.results
     waiting = [c for c in results.contenders if c.check is None and c.name not in CONTROLS]
-    for index, each in enumerate(waiting):
-        terminal.progress(f"checking {each.name}", index + 1, len(waiting))
-        module = Implementation(each.declaration, session.spec(each), str(_module(session, each)))
-        with session.finding_libraries():
-            each.check = checker.verify(module)
-        if not each.usable:
-            terminal.say(str(each.check["finding"]))
-            session.fail(f"{each.name} failed the checker, so it gets no figures.")
-            if each.name == session.plan.baseline:
-                results.contenders.remove(results.contender(TWIN))
+    recording = threading.Lock()
+
+    def check_one(each: Contender) -> None:
+        terminal.progress(f"checking {each.name}", waiting.index(each) + 1, len(waiting))
+        verdict = checker.verify(as_timed(session, each))
+        with recording:
+            each.check = verdict
+            if not each.usable:
+                terminal.say(str(verdict["finding"]))
+                session.fail(f"{each.name} failed the checker, so it gets no figures.")
+            session.save()
+
+    with session.finding_libraries():
+        side_by_side(check_one, waiting)
+    # Afterwards, since an implementation's place in the list is its label.
+    if not results.contender(session.plan.baseline).usable:
+        results.contenders = [each for each in results.contenders if each.name != TWIN]
         session.save()
 
 

@@ -10,8 +10,8 @@ from handlebench.base import answers, paths, terminal
 from handlebench.base.errors import Finding
 from handlebench.base.processes import side_by_side
 from handlebench.loads import scenario
+from handlebench.measuring import contenders
 from handlebench.measuring.session import Session, stage_title
-from handlebench.plugins.implementations import Implementation
 from handlebench.runs.results import CONTROLS, Contender, Key, Stage
 
 _LATENCY_ROUNDS, _LARGE_LATENCY_ROUNDS, _LARGE = 6, 3, 1 << 17
@@ -24,6 +24,10 @@ _CELLS = {
 
 def _measure(kind: str, spec: str, size: int, seed: int, env: Mapping[str, str]) -> dict[str, Any]:
     options = ["--impl", spec, "--size", str(size), "--seed", str(seed)]
+    if kind != "latency":
+        # glibc counts the freed blocks in this cache as in use, and calloc never takes them again.
+        tunables = (env.get("GLIBC_TUNABLES"), "glibc.malloc.tcache_count=0")
+        env = {**env, "GLIBC_TUNABLES": ":".join(filter(None, tunables))}
     try:
         return dict(answers.answer_of([paths.program("hnd-measure"), kind, *options], env=env))
     except Finding as death:
@@ -97,7 +101,7 @@ def measure_wear(session: Session) -> None:
         return
     terminal.progress("wear", 1, 1)
     stored = session.results.scenario
-    subjects = [Implementation(c.declaration, session.spec(c), "") for c in _subjects(session)]
+    subjects = [contenders.as_timed(session, each) for each in _subjects(session)]
     worn = wear.measure(subjects, scenario.from_dict(stored) if stored else None)
     session.results.wear = worn
     for entry in worn["implementations"]:

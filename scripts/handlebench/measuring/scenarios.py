@@ -5,8 +5,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from handlebench.advice import candidates, needs
+from handlebench.base import terminal
+from handlebench.base.processes import side_by_side
+from handlebench.checking import checker
+from handlebench.loads import scenario
 from handlebench.loads.scenario import Scenario
-from handlebench.measuring import plans, threads
+from handlebench.measuring import contenders, plans, threads
+from handlebench.measuring.session import Session
 from handlebench.runs.results import Plan, Stage
 
 # Spawns before `frame` is timed, in each round: enough to scramble a pool's order of slots.
@@ -39,3 +45,30 @@ def plan(wanted: Scenario, baseline: str, seed: int, folder: Path) -> Plan:
     if count > 1:
         made.stages += threads.stages([count], [wanted.live], ["resolve-random", "churn"])
     return made
+
+
+def check(session: Session) -> None:
+    """Takes each design that meets the needs to the scenario's live count and reuses of a slot."""
+    results = session.results
+    if not results.scenario or session.is_done("scenario checks"):
+        return
+    wanted = scenario.from_dict(results.scenario)
+    field, _ = candidates.gather(results, wanted)
+    misses = needs.misses(field, wanted)
+    fitting = [each for each in field if not misses[each.name]]
+
+    def verdict(each: candidates.Candidate) -> checker.Verdict:
+        module = contenders.as_timed(session, results.contender(each.name))
+        return checker.verify_at(module, wanted.live, math.ceil(each.reuses))
+
+    terminal.progress(f"checking {len(fitting)} designs at the scenario's size and wear", 1, 1)
+    with session.finding_libraries():
+        verdicts = side_by_side(verdict, fitting)
+    for each, found in zip(fitting, verdicts, strict=True):
+        results.contender(each.name).scenario_check = found
+        if not found["passed"]:
+            terminal.say(found["finding"])
+            session.disqualify(
+                each.name, f"{each.name} failed the checker at the scenario's size and wear."
+            )
+    session.save("scenario checks")

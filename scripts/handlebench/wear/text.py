@@ -34,24 +34,31 @@ def _measured(data: Data) -> Table:
         seconds = readings["spawns"] / data["spawns_per_second"]
         return [quantities.duration(seconds), f"{readings['hottest_reuses']:,}"]
 
-    left_out = [
-        f" {entry['name']} {outcome}: {entry[outcome]}."
-        for entry in data["implementations"]
-        for outcome in ("skipped", "failed")
-        if outcome in entry
-    ]
     limit = data["generation_limit"]
     return {
         "title": "Wear: reuses of the hottest slot (measured)",
         "note": f"{data['live']:,} live objects in a capacity of {data['capacity']:,}, "
         f"{number(data['spawns_per_second'])} spawns a second at {data['frame_rate']:g} Hz, "
         f"{data['lifetime']} lifetimes. In the worst case each spawn is destroyed at once."
-        + (f" Pools that take a generation limit have {limit:,}." if limit else "")
-        + "".join(left_out),
+        + (f" Pools that take a generation limit have {limit:,}." if limit else ""),
         "header": ["implementation", "time covered", "reuses", "worst: time covered", "reuses"],
         "rows": [
             [entry["name"], *(cell for case in CASES for cell in cells(entry[case]["readings"]))]
             for entry in _ran(data)
+        ],
+    }
+
+
+def _left_out(data: Data) -> Table:
+    return {
+        "title": "Wear: not measured",
+        "note": f"With {data['live']:,} live objects in a capacity of {data['capacity']:,}.",
+        "header": ["implementation", "why"],
+        "rows": [
+            [entry["name"], f"{outcome}: {entry[outcome]}"]
+            for entry in data["implementations"]
+            for outcome in ("skipped", "failed")
+            if outcome in entry
         ],
     }
 
@@ -118,4 +125,5 @@ def _widths(data: Data) -> Table:
 def tables(data: Data) -> list[Table]:
     if data["version"] > VERSION:
         raise BadInput(f"the wear data's version is newer than this handlebench's {VERSION}")
-    return [_measured(data), _aliasing(data), _exhaustion(data), _widths(data)]
+    parts = (_left_out, _measured, _aliasing, _exhaustion, _widths)
+    return [table for part in parts if (table := part(data))["rows"]]

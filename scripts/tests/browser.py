@@ -8,9 +8,14 @@ import shutil
 import signal
 import subprocess
 
-PROGRAM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
+
+def _starts(program):
+    """Ubuntu's chromium-browser can be a stub that only says how to install the snap."""
+    return subprocess.run([program, "--version"], capture_output=True).returncode == 0
+
+
+_INSTALLED = filter(None, map(shutil.which, ("google-chrome", "chromium", "chromium-browser")))
+PROGRAM = next(filter(_starts, _INSTALLED), None)
 _FLAGS = [
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe"),

@@ -67,7 +67,8 @@ enum {
     HND_CLEAR_KILLS = 1 << 4,
     /* Honours any generation_limit from 1 to max_lifetimes. */
     HND_TAKES_LIMIT = 1 << 5,
-    /* HND_FULL exactly when live + retired == capacity. Allocates only in open. */
+    /* HND_FULL exactly when live + retired == capacity. Allocates only in open, snapshot and
+       maintain. */
     HND_FIXED_CAPACITY = 1 << 6,
     /* Slots stay below spare_slots + the capacity (fixed) or the peak of live + retired. */
     HND_REUSES_SLOTS = 1 << 7,
@@ -157,16 +158,17 @@ typedef struct {
     uint32_t cached_slots;
 
     /* All three or none. A snapshot is opaque, so a copy constructor or a serialiser will do.
-       `allocator` outlives it. */
+       `allocator` outlives it, and it is discarded before its pool is closed. */
     hnd_status (*snapshot)(const void *pool, const hnd_allocator *allocator, void **out);
     /* Takes any snapshot of this pool, any number of times. What was alive then is alive, in the
-       same slots, and what was dead or retired still is. Handles issued since count as forged, and
-       may be issued again. Allocates only where create may, and a failure changes nothing. */
+       same slots, and what was dead or retired still is. Handles issued since count as forged, may
+       be issued again, and count toward no lifetime or horizon. Allocates only where create may,
+       and a failure changes nothing. */
     hnd_status (*restore)(void *pool, const void *snapshot);
     void (*discard)(void *snapshot);
     /* Makes alive a handle that another pool of the same config issued. They arrive in any order,
        until this pool first creates one of its own. HND_TAKEN, with no change, if the handle is
-       alive; also allowed while an object that had its slot in the other pool is alive here. The
+       alive; also allowed while an object that has died in the other pool is alive here. The
        object is then like any other, and the slots that were skipped are not lost. */
     hnd_status (*create_at)(void *pool, hnd_handle handle);
     /* Anything that must change nothing that a caller can see: shrink, reserve, compact, or a trip

@@ -1,6 +1,7 @@
 #include "threads/driver/stress.h"
 
 #include "host/cli.h"
+#include "threads/driver/interrupt.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -13,9 +14,11 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { RUNS_A_PROGRAM = 24, MOST_FILLED = 300, POLL_MICROSECONDS = 20000, HANG_SECONDS = 5 };
+enum { HOLD_POLLS = 4 };
 
 /* A busy machine stretches a run's CPU seconds, but no further than this. */
 enum { MOST_WALL_SECONDS_A_CPU_SECOND = 4 };
@@ -34,8 +37,17 @@ static _Atomic uint32_t arrived, finished_steps, may_exit, handed_over;
 static _Atomic uint32_t inside;
 static _Thread_local hnd_prng jitter;
 
+/* In half the runs one thread goes first, and one of its calls is held up while the others run. */
+static struct {
+    bool planned;
+    uint8_t step;
+    uint32_t thread, calls_before, instructions;
+    _Atomic uint32_t others_may_start;
+} held;
+static _Thread_local bool in_held_step;
+
 static void spin(uint32_t *spins) {
-    if (++*spins > 2000)
+    if (++*spins > 200)
         sched_yield();
 }
 
@@ -63,7 +75,7 @@ static void *resize(void *context, void *block, size_t old_size, size_t new_size
 }
 
 static void begin_step(uint8_t step) {
-    (void)step;
+    in_held_step = held.planned && step == held.step;
     for (volatile uint32_t delay = hnd_random_below(&jitter, 64); delay; delay = delay - 1)
         ;
 }
@@ -73,8 +85,10 @@ static void hand_over(uint8_t step) {
 }
 
 static void receive(uint8_t step) {
-    for (uint32_t spins = 0; !(handed_over >> step & 1);)
+    for (uint32_t spins = 0; !(handed_over >> step & 1);) {
+        held.others_may_start = 1;
         spin(&spins);
+    }
 }
 
 static uint64_t enter(hnd_call_kind kind) {
@@ -86,10 +100,33 @@ static uint64_t enter(hnd_call_kind kind) {
          (now & barred || !atomic_compare_exchange_weak(&inside, &now, now + (1u << 8 * kind)));
          now = inside)
         spin(&spins);
-    return ++shared->time;
+    uint64_t time = ++shared->time;
+    if (in_held_step && held.calls_before-- == 0)
+        hnd_interrupt_after(held.instructions);
+    return time;
+}
+
+/* Until the others have finished, or have stopped to wait for this thread. */
+static void hold_up(void) {
+    held.others_may_start = 1;
+    for (uint32_t idle = 0; idle < HOLD_POLLS && finished_steps + 1 < thread_count; idle++) {
+        uint64_t before = shared->time;
+        nanosleep(&(struct timespec){0, 1000}, NULL);
+        idle = shared->time == before ? idle : 0;
+    }
+}
+
+static void plan_hold_up(hnd_prng *prng, const hnd_threaded_program *program) {
+    held.step = (uint8_t)hnd_random_below(prng, program->count);
+    held.thread = program->steps[held.step].thread;
+    held.planned = held.thread != HND_MAIN_THREAD && hnd_random_below(prng, 2);
+    held.calls_before = hnd_random_below(prng, 4) == 0;
+    held.instructions = 1 + hnd_random_below(prng, 64u << hnd_random_below(prng, 3));
+    held.others_may_start = !held.planned;
 }
 
 static uint64_t leave(hnd_call_kind kind) {
+    hnd_cancel_interrupt();
     uint64_t time = ++shared->time;
     for (hnd_call_kind other = 0; other < HND_CALL_KINDS; other++)
         if (!(impl->overlaps & hnd_overlap_of(kind, other))) {
@@ -108,7 +145,9 @@ static void *run_thread(void *argument) {
     jitter.state = hnd_mix(shared->time + thread);
     arrived++;
     wait_until(&arrived, thread_count);
+    wait_until(&held.others_may_start, thread != held.thread);
     hnd_take_steps(thread);
+    held.others_may_start = 1;
     finished_steps++;
     wait_until(&may_exit, thread);
     return NULL;
@@ -157,6 +196,7 @@ static void run_programs(hnd_search *search, hnd_findings *findings) {
             findings->programs++;
         }
         handed_over = 0;
+        plan_hold_up(&search->prng, &findings->program);
         hnd_execute(&findings->program, impl, &stage, &findings->result);
         findings->tested |= hnd_overlaps_in(&findings->result.history, true);
         if (findings->result.failed)
@@ -196,6 +236,7 @@ bool hnd_stress(hnd_search *search, hnd_loader *load, hnd_findings *findings) {
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
             _exit(HND_EXIT_MISSING_TOOL);
         impl = load();
+        hnd_on_interrupt(hold_up);
         run_programs(search, &shared->findings);
         shared->finished = true;
         _exit(HND_EXIT_OK);

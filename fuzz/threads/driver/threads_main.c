@@ -131,7 +131,7 @@ static _Noreturn void finish(json_t *answer) {
 int main(int argc, char **argv) {
     static hnd_findings findings;
     static hnd_threaded_program only;
-    hnd_search search = {.prng = {1}, .most_schedules = 50000, .most_seconds = 4};
+    hnd_search search = {.prng = {1}, .most_schedules = 100000, .most_seconds = 3};
     hnd_reporting how = {.name = "the pool", .origin = "a random threaded program"};
     const char *replay = NULL, *shown_path = NULL, *bytes = NULL;
     bool infer = false;

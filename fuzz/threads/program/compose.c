@@ -93,8 +93,10 @@ static hnd_threaded_program compose(source *from, const hnd_impl *impl, const hn
     for (uint32_t i = rarely(from, 2) ? least(pick(from, 4), program.filled) : 0; i; i--)
         add_step(from, impl, &program, HND_MAIN_THREAD, HND_DESTROYS);
     uint32_t threads = rarely(from, 3) ? 3 : 2, steps = threads + pick(from, 3 * threads + 1);
+    /* In many faults one call is held up while the other threads make several. */
+    uint32_t lone = rarely(from, 3);
     for (uint32_t i = 0; i < steps; i++) {
-        uint32_t thread = 1 + (i < threads ? i : pick(from, threads));
+        uint32_t thread = 1 + (i < threads ? i : lone + pick(from, threads - lone));
         add_step(from, impl, &program, thread, mix[pick(from, 4)]);
     }
     return program;

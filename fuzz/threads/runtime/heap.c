@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HEAP_BYTES = 1 << 30, GRAIN = 16, GAP = 32, DIRT = 0xa5 };
+enum { GAP = 32, DIRT = 0xa5 };
 
 typedef struct {
     size_t start, size;
@@ -18,8 +18,8 @@ typedef struct {
     hnd_deed deed;
 } heap_block;
 
-static char *heap;
-/* For each grain of the heap, how many of its bytes lie in a live block. */
+char *hnd_heap;
+/* The byte for each grain. */
 static uint8_t *usable;
 static size_t used = GAP;
 /* In order of address. */
@@ -34,12 +34,12 @@ static struct {
 
 /* At an address of our choosing, so that a pool that hashes pointers repeats in every process. */
 static void map_heap(void) {
-    heap = mmap((void *)(UINT64_C(0x20) << 32), // NOLINT(performance-no-int-to-ptr)
-                HEAP_BYTES + HEAP_BYTES / GRAIN, PROT_READ | PROT_WRITE,
+    hnd_heap = mmap((void *)(UINT64_C(0x20) << 32), // NOLINT(performance-no-int-to-ptr)
+                HND_HEAP_BYTES + HND_HEAP_BYTES / HND_GRAIN, PROT_READ | PROT_WRITE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (heap == MAP_FAILED)
+    if (hnd_heap == MAP_FAILED)
         hnd_die_of_no_memory();
-    usable = (uint8_t *)heap + HEAP_BYTES;
+    usable = (uint8_t *)hnd_heap + HND_HEAP_BYTES;
 }
 
 static size_t round_up(size_t size, size_t unit) {
@@ -47,19 +47,19 @@ static size_t round_up(size_t size, size_t unit) {
 }
 
 void *hnd_block_new(size_t size, size_t alignment, hnd_origin origin) {
-    if (!heap)
+    if (!hnd_heap)
         map_heap();
-    size_t start = round_up(used, alignment > GRAIN ? alignment : GRAIN);
-    if (size > HEAP_BYTES || start + size + 2 * GAP > HEAP_BYTES)
+    size_t start = round_up(used, alignment > HND_GRAIN ? alignment : HND_GRAIN);
+    if (size > HND_HEAP_BYTES || start + size + 2 * GAP > HND_HEAP_BYTES)
         hnd_stop_run(HND_OUT_OF_SIGHT, hnd_say("it allocates more than 1 GiB"), NULL, NULL);
-    used = start + round_up(size, GRAIN) + GAP;
-    memset(usable + start / GRAIN, GRAIN, size / GRAIN);
-    usable[(start + size) / GRAIN] = size % GRAIN;
+    used = start + round_up(size, HND_GRAIN) + GAP;
+    memset(usable + start / HND_GRAIN, HND_GRAIN, size / HND_GRAIN);
+    usable[(start + size) / HND_GRAIN] = size % HND_GRAIN;
     blocks = hnd_make_room(blocks, block_count, &block_room, sizeof *blocks);
     blocks[block_count++] = (heap_block){start, size, origin, .deed = hnd_deed_now("allocates it")};
     /* Filling counts as work, which the search shares out among programs. */
     hnd_observed.accesses += size / 256;
-    return memset(heap + start, DIRT, size);
+    return memset(hnd_heap + start, DIRT, size);
 }
 
 size_t hnd_heap_bytes(void) {
@@ -67,11 +67,11 @@ size_t hnd_heap_bytes(void) {
 }
 
 static bool is_on_heap(const volatile void *address) {
-    return heap && (uintptr_t)address - (uintptr_t)heap < HEAP_BYTES;
+    return hnd_heap && (uintptr_t)address - (uintptr_t)hnd_heap < HND_HEAP_BYTES;
 }
 
 static size_t offset_of(const volatile void *address) {
-    return (uintptr_t)address - (uintptr_t)heap;
+    return (uintptr_t)address - (uintptr_t)hnd_heap;
 }
 
 /* The last block that starts at or before the offset, or else the first. */
@@ -104,7 +104,7 @@ void hnd_block_free(void *pointer) {
     hnd_check_race(pointer, block->size, HND_FREES);
     block->freed = true;
     block->deed = hnd_deed_now("frees it");
-    memset(usable + block->start / GRAIN, 0, block->size / GRAIN + 1);
+    memset(usable + block->start / HND_GRAIN, 0, block->size / HND_GRAIN + 1);
 }
 
 static _Noreturn void stop_at(size_t offset, const char *did) {
@@ -117,14 +117,13 @@ static _Noreturn void stop_at(size_t offset, const char *did) {
                  did, &block->deed);
 }
 
-void hnd_check_heap(const volatile void *address, size_t size, const char *did) {
-    if (!is_on_heap(address) || !size)
+void hnd_check_heap_range(size_t start, size_t size, const char *did) {
+    if (!size)
         return;
-    size_t start = offset_of(address);
-    size_t end = size < HEAP_BYTES - start ? start + size : HEAP_BYTES;
-    for (size_t base = start / GRAIN * GRAIN; base < end; base += GRAIN) {
-        size_t first_bad = base + usable[base / GRAIN];
-        if (first_bad < end && first_bad < base + GRAIN)
+    size_t end = size < HND_HEAP_BYTES - start ? start + size : HND_HEAP_BYTES;
+    for (size_t base = start / HND_GRAIN * HND_GRAIN; base < end; base += HND_GRAIN) {
+        size_t first_bad = base + usable[base / HND_GRAIN];
+        if (first_bad < end && first_bad < base + HND_GRAIN)
             stop_at(first_bad > start ? first_bad : start, did);
     }
 }
@@ -159,7 +158,7 @@ void hnd_check_leaks(const void *roots, size_t size) {
         for (uint32_t i = 0; i < block_count; i++)
             if (!blocks[i].freed && (blocks[i].reachable || i < saved.block_count ||
                                      blocks[i].origin == HND_FROM_RUNTIME))
-                more |= mark_from(heap + blocks[i].start, blocks[i].size);
+                more |= mark_from(hnd_heap + blocks[i].start, blocks[i].size);
     }
     const heap_block *lost = first_unreachable();
     if (lost)
@@ -169,21 +168,21 @@ void hnd_check_leaks(const void *roots, size_t size) {
 }
 
 void hnd_save_heap(void) {
-    if (!heap)
+    if (!hnd_heap)
         map_heap();
     saved.used = used;
     saved.block_count = block_count;
-    saved.heap = hnd_copy_array(NULL, heap, (uint32_t)used, 1);
-    saved.usable = hnd_copy_array(NULL, usable, (uint32_t)(used / GRAIN), 1);
+    saved.heap = hnd_copy_array(NULL, hnd_heap, (uint32_t)used, 1);
+    saved.usable = hnd_copy_array(NULL, usable, (uint32_t)(used / HND_GRAIN), 1);
     saved.blocks = hnd_copy_array(NULL, blocks, block_count, sizeof *blocks);
 }
 
 void hnd_reset_heap(void) {
-    memset(usable, 0, used / GRAIN);
+    memset(usable, 0, used / HND_GRAIN);
     used = saved.used;
     block_count = saved.block_count;
-    memcpy(heap, saved.heap, used);
-    memcpy(usable, saved.usable, used / GRAIN);
+    memcpy(hnd_heap, saved.heap, used);
+    memcpy(usable, saved.usable, used / HND_GRAIN);
     if (block_count)
         memcpy(blocks, saved.blocks, block_count * sizeof *blocks);
 }

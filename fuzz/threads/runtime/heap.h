@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef enum { HND_FROM_MALLOC, HND_FROM_CONFIG, HND_FROM_RUNTIME } hnd_origin;
 
@@ -15,8 +16,20 @@ size_t hnd_block_size(const void *block);
 /* How much of the heap this run has used up. */
 size_t hnd_heap_bytes(void);
 
+enum { HND_HEAP_BYTES = 1 << 30, HND_GRAIN = 16 };
+
+/* The heap is followed by a byte for each grain: how many of its bytes lie in a live block. */
+extern char *hnd_heap;
+
+void hnd_check_heap_range(size_t offset, size_t size, const char *did);
+
 /* Stops the run if this is heap memory outside a live block. */
-void hnd_check_heap(const volatile void *address, size_t size, const char *did);
+static inline void hnd_check_heap(const volatile void *address, size_t size, const char *did) {
+    size_t offset = (uintptr_t)address - (uintptr_t)hnd_heap;
+    if (offset < HND_HEAP_BYTES && hnd_heap &&
+        offset % HND_GRAIN + size > (size_t)hnd_heap[HND_HEAP_BYTES + offset / HND_GRAIN])
+        hnd_check_heap_range(offset, size, did);
+}
 
 /* Stops the run if a block from the config's allocator is still live, or one from malloc that no
    global or thread-local leads to. `roots` is the module's writable memory. */

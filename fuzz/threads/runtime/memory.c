@@ -123,10 +123,11 @@ static void forget_older_stores(hnd_access access) {
     }
 }
 
-void hnd_plain_access(hnd_access access, bool writes) {
+void hnd_watched_access(const void *pc, volatile void *address, size_t size, bool writes) {
+    hnd_access access = {pc, address, size};
     hnd_before_access(access.pc, access.address, false);
     check(access, writes);
-    if (hnd_overlapping)
+    if (hnd_overlapping && atomic_count)
         forget_older_stores(access);
 }
 
@@ -175,7 +176,8 @@ static void full_fence(void) {
 
 /* Returns NULL while one thread runs alone, when only memory matters. */
 static atomic *begin_atomic(hnd_access access) {
-    hnd_before_access(access.pc, access.address, true);
+    if (!hnd_before_lone_access(access.pc))
+        hnd_before_access(access.pc, access.address, true);
     hnd_check_heap(access.address, access.size, "uses it atomically");
     return hnd_overlapping ? atomic_at(access) : NULL;
 }

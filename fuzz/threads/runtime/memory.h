@@ -3,6 +3,9 @@
 #ifndef HND_THREADS_MEMORY_H
 #define HND_THREADS_MEMORY_H
 
+#include "threads/runtime/heap.h"
+#include "threads/runtime/scheduler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,7 +21,15 @@ typedef struct {
     size_t size;
 } hnd_access;
 
-void hnd_plain_access(hnd_access access, bool writes);
+void hnd_watched_access(const void *pc, volatile void *address, size_t size, bool writes);
+
+static inline void hnd_plain_access(hnd_access access, bool writes) {
+    if (hnd_before_lone_access(access.pc))
+        hnd_check_heap(access.address, access.size, writes ? "writes" : "reads");
+    else
+        hnd_watched_access(access.pc, access.address, access.size, writes);
+}
+
 /* It races as a plain access does, but with a fence it orders as a relaxed atomic would. */
 void hnd_volatile_access(hnd_access access, bool writes);
 

@@ -9,7 +9,7 @@ enum { CELL_BYTES = 16 };
 /* A thread's latest access of one manner to some bytes of a cell. */
 typedef struct {
     hnd_deed deed;
-    uint32_t tick, next;
+    uint32_t tick, next, turn;
     uint16_t bytes;
     uint8_t manner;
 } past_access;
@@ -18,6 +18,9 @@ typedef struct {
     hnd_link link;
     /* Like past_access.next, an index + 1. */
     uint32_t first;
+    /* Goes up whenever the thread that uses the cell changes. */
+    uint32_t turn;
+    uint8_t thread;
 } cell;
 
 typedef struct {
@@ -45,27 +48,40 @@ static const char *verb_of(unsigned manner) {
     return manner == HND_FREES ? "frees it" : verbs[manner];
 }
 
-static void check_cell(cell *here, uint16_t bytes, unsigned manner, hnd_deed deed) {
-    uint32_t own = 0;
-    for (uint32_t at = here->first; at; at = accesses[at - 1].next) {
+static void find_race(const cell *here, uint16_t bytes, unsigned manner, const hnd_deed *deed) {
+    for (uint32_t at = here->first; at && !hnd_observed.race.kind; at = accesses[at - 1].next) {
         const past_access *past = &accesses[at - 1];
-        if (past->deed.thread == deed.thread && past->bytes == bytes && past->manner == manner)
-            own = at;
         if (past->bytes & bytes && (past->manner | manner) & HND_WRITES &&
-            !(past->manner & manner & HND_ATOMICALLY) &&
-            !happened_before(&past->deed, past->tick) && !hnd_observed.race.kind)
+            !(past->manner & manner & HND_ATOMICALLY) && !happened_before(&past->deed, past->tick))
             report(&hnd_observed.race, HND_RACE,
                    hnd_say("a data race on the pool's own memory: nothing orders these accesses"),
-                   past->deed, deed);
+                   past->deed, *deed);
     }
-    if (!own) {
-        accesses = hnd_make_room(accesses, access_count, &access_room, sizeof *accesses);
-        accesses[access_count] =
-            (past_access){.next = here->first, .bytes = bytes, .manner = (uint8_t)manner};
-        own = here->first = ++access_count;
+}
+
+static past_access *own_record(cell *here, uint16_t bytes, unsigned manner) {
+    for (uint32_t at = here->first; at; at = accesses[at - 1].next) {
+        past_access *past = &accesses[at - 1];
+        if (past->bytes == bytes && past->manner == manner && past->deed.thread == here->thread)
+            return past;
     }
-    accesses[own - 1].deed = deed;
-    accesses[own - 1].tick = hnd_self->view.ordered.ticks[deed.thread];
+    accesses = hnd_make_room(accesses, access_count, &access_room, sizeof *accesses);
+    accesses[access_count] =
+        (past_access){.next = here->first, .bytes = bytes, .manner = (uint8_t)manner};
+    here->first = ++access_count;
+    return &accesses[access_count - 1];
+}
+
+static void check_cell(cell *here, uint16_t bytes, unsigned manner, const hnd_deed *deed) {
+    here->turn += here->thread != deed->thread;
+    here->thread = deed->thread;
+    past_access *own = own_record(here, bytes, manner);
+    own->deed = *deed;
+    own->tick = hnd_self->view.ordered.ticks[deed->thread];
+    /* An access that had no race has none when it is repeated, until another thread comes. */
+    if (own->turn != here->turn && here->turn > 1)
+        find_race(here, bytes, manner, deed);
+    own->turn = here->turn;
 }
 
 static uint16_t bytes_in(uintptr_t key, uintptr_t start, uintptr_t end) {
@@ -84,7 +100,7 @@ void hnd_check_race(const volatile void *address, size_t size, unsigned manner) 
         /* The heap itself objects to any access that follows a free. */
         cell *here = manner == HND_FREES ? hnd_table_find(&cells, key) : hnd_table_get(&cells, key);
         if (here)
-            check_cell(here, bytes_in(key, start, end), manner, deed);
+            check_cell(here, bytes_in(key, start, end), manner, &deed);
     }
 }
 

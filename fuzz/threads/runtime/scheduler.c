@@ -17,6 +17,8 @@ enum { SPIN_ACCESSES = 8, RECENT_BITS = 4096, MOST_RECENT = RECENT_BITS / 8 };
 /* No thread runs for longer while others could, even in a loop too long to be seen as a spin. */
 enum { LONGEST_TURN = 100000 };
 
+enum { UNWATCHED_ACCESSES = 20000 };
+
 typedef struct {
     hnd_thread thread;
     enum { FINISHED, RUNNABLE, BLOCKED } state;
@@ -34,6 +36,7 @@ static fiber fibers[HND_MAX_THREADS];
 hnd_thread *hnd_self = &fibers[HND_MAIN_THREAD].thread;
 hnd_observations hnd_observed;
 bool hnd_overlapping;
+uint64_t hnd_unwatched_until;
 uintptr_t hnd_module_start, hnd_module_bytes;
 
 static hnd_run_settings settings = {.patience = UINT64_MAX};
@@ -51,6 +54,10 @@ static fiber *self(void) {
 
 static uintptr_t relative(uintptr_t address) {
     return address - hnd_module_start < hnd_module_bytes ? address - hnd_module_start : address;
+}
+
+static uint64_t place_of(const void *pc) {
+    return relative((uintptr_t)pc) * UINT64_C(0xbf58476d1ce4e5b9) >> 24;
 }
 
 static uint16_t site_of(const hnd_thread *thread) {
@@ -249,7 +256,7 @@ static void tick(void) {
 
 void hnd_before_access(const void *pc, const volatile void *address, bool synchronises) {
     fiber *me = self();
-    uint64_t place = hnd_mix(relative((uintptr_t)pc));
+    uint64_t place = place_of(pc);
     me->thread.pc = (uintptr_t)pc;
     hnd_observed.accesses++;
     watch_for_spin(me, place + relative((uintptr_t)address));
@@ -272,7 +279,7 @@ void hnd_before_access(const void *pc, const volatile void *address, bool synchr
 void hnd_yield(const void *pc) {
     hnd_self->pc = (uintptr_t)pc;
     hnd_observed.accesses++;
-    watch_for_spin(self(), hnd_mix(relative((uintptr_t)pc)));
+    watch_for_spin(self(), place_of(pc));
     /* For the same reason, only some yields are taken once the spinning has gone on for long. */
     if (hnd_overlapping && self()->repeats >= idle_accesses / 256)
         choose_thread("yields");
@@ -309,6 +316,7 @@ uint64_t hnd_begin_pool_call(void) {
     forget_recent(self());
     hnd_self->in_call = true;
     hnd_self->pc = hnd_self->depth = 0;
+    hnd_unwatched_until = hnd_observed.accesses + UNWATCHED_ACCESSES;
     calls++;
     return ++now;
 }

@@ -36,6 +36,7 @@ extern hnd_thread *hnd_self;
 extern hnd_observations hnd_observed;
 /* False while the main thread runs alone. */
 extern bool hnd_overlapping;
+extern uint64_t hnd_unwatched_until;
 /* Where the module lies, which differs between processes and so must not sway a run. */
 extern uintptr_t hnd_module_start, hnd_module_bytes;
 
@@ -52,6 +53,15 @@ uint64_t hnd_end_pool_call(void);
 
 /* The pool is about to use `address`, or the lock or atomic there. Other threads may run first. */
 void hnd_before_access(const void *pc, const volatile void *address, bool synchronises);
+/* Stands in for that, more cheaply, while the main thread runs alone and until it has gone on for
+   long enough in one call that it may be stuck. False if it cannot. */
+static inline bool hnd_before_lone_access(const void *pc) {
+    if (hnd_overlapping || hnd_observed.accesses > hnd_unwatched_until)
+        return false;
+    hnd_self->pc = (uintptr_t)pc;
+    hnd_observed.accesses++;
+    return true;
+}
 /* A switching point in the caller's code, between calls of the pool. */
 void hnd_between_calls(void);
 void hnd_yield(const void *pc);

@@ -60,6 +60,10 @@ def subject_of(implementation: Implementation) -> Subject:
     return Subject(implementation, store.keep_module(implementation.recipe.sources[0].stem, module))
 
 
+def lasting(seconds: float) -> Options:
+    return ["--schedules", str(1 << 62), "--time", str(max(seconds, 0.1))]
+
+
 def _ask(subject: Subject, options: Options) -> Answer:
     name = subject.implementation.name
     command: Options = [paths.program("hnd-threads"), "--impl", subject.spec, "--name", name]
@@ -95,6 +99,8 @@ def summary(answer: Answer) -> str:
             f"{answer['schedules']:,} runs on real threads, which meet only what chance brings "
             "about and show no data race"
         )
+    if "inputs" in answer:
+        return f"{answer['inputs']:,} threaded programs and schedules from the engine"
     programs = f"{answer['programs']:,} program{'s' * (answer['programs'] != 1)}"
     return f"{answer['schedules']:,} schedules of {programs}"
 
@@ -155,10 +161,11 @@ def check(
     """Adds to the verdict of each that declares overlaps and has passed so far."""
     options: list[str | Path] = ["--out", out, "--seed", str(arguments.seed)]
     if arguments.time:
-        share = max(arguments.time / len(verdicts), 0.001)
-        options += ["--schedules", str(1 << 62), "--time", str(share)]
+        options += lasting(arguments.time / len(verdicts))
     elif arguments.soak:
         options += _SOAK
+    elif not arguments.impl:
+        options += _BRIEFLY
     by_name = {verdict["name"]: verdict for verdict in verdicts}
     for each in [] if arguments.quick else chosen:
         if each.declaration.overlaps and (verdict := by_name[each.name])["passed"]:

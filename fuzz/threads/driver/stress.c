@@ -4,6 +4,7 @@
 #include "threads/driver/interrupt.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -237,6 +238,7 @@ bool hnd_stress(hnd_search *search, hnd_loader *load, hnd_findings *findings) {
             _exit(HND_EXIT_MISSING_TOOL);
         impl = load();
         hnd_on_interrupt(hold_up);
+        mallopt(M_PERTURB, 0x5a);
         run_programs(search, &shared->findings);
         shared->finished = true;
         _exit(HND_EXIT_OK);

@@ -35,8 +35,8 @@ static struct {
 /* At an address of our choosing, so that a pool that hashes pointers repeats in every process. */
 static void map_heap(void) {
     hnd_heap = mmap((void *)(UINT64_C(0x20) << 32), // NOLINT(performance-no-int-to-ptr)
-                HND_HEAP_BYTES + HND_HEAP_BYTES / HND_GRAIN, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                    HND_HEAP_BYTES + HND_HEAP_BYTES / HND_GRAIN, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (hnd_heap == MAP_FAILED)
         hnd_die_of_no_memory();
     usable = (uint8_t *)hnd_heap + HND_HEAP_BYTES;

@@ -11,7 +11,7 @@ from pathlib import Path
 from handlebench.base import files, options, paths, terminal
 from handlebench.base.errors import EXIT_FINDING, EXIT_OK, Finding
 from handlebench.checking import checker, summaries
-from handlebench.fuzzing import afl, corpus, libfuzzer
+from handlebench.fuzzing import afl, corpus, libfuzzer, threads
 from handlebench.fuzzing.campaigns import Campaign, Outcome
 from handlebench.plugins import implementations
 
@@ -47,7 +47,10 @@ class _Run:
         self.arguments = arguments
         self.specs = _specs(arguments, arguments.engine)
         self.merging_specs = _specs(arguments, libfuzzer.FLAVOUR)
-        self.names = [each.name for each in implementations.resolve(arguments, "sanitize")]
+        chosen = implementations.resolve(arguments, "sanitize")
+        self.names = [each.name for each in chosen]
+        self.threaded = threads.Threaded(arguments, chosen)
+        self.seed = secrets.randbits(31) if arguments.seed is None else arguments.seed
         self.corpus: Path = arguments.corpus or paths.cache("corpus")
         kept = corpus.kept(self.corpus)
         self.regressions = [path for path in kept if path.suffix == ".txt"]
@@ -71,7 +74,8 @@ class _Run:
                 for log in Path(folder).glob("*.log"):
                     log.replace(self.out / log.name)
             if not failures:
-                return {}
+                engine = _ENGINES[self.arguments.engine]
+                return self.threaded.findings(engine.run, self.seed, self.out)
             saved = shutil.copyfile(failures[0], self.out / "failing-input")
         return self._shrink(saved) or self._unexplained(
             f"{saved} failed in the campaign but not alone: state may outlive a closed pool"
@@ -79,12 +83,12 @@ class _Run:
 
     def _fuzz(self, folder: Path) -> list[Path]:
         arguments = self.arguments
-        seed = secrets.randbits(31) if arguments.seed is None else arguments.seed
+        seed, seconds = self.seed, arguments.time - self.threaded.seconds
         start = [] if arguments.empty_corpus else self.inputs
         campaign = Campaign(
-            self.specs, folder, arguments.time, start, arguments.jobs, seed, show_progress=True
+            self.specs, folder, seconds, start, arguments.jobs, seed, show_progress=True
         )
-        print(f"{arguments.engine}, seed {seed}, {arguments.time:g} s, from {len(start):,} inputs")
+        print(f"{arguments.engine}, seed {seed}, {seconds:g} s, from {len(start):,} inputs")
         sys.stdout.flush()
         engine = _ENGINES[arguments.engine]
         merging = replace(campaign, specs=self.merging_specs, inputs=self.inputs)
@@ -126,7 +130,8 @@ def run(arguments: argparse.Namespace) -> int:
     findings = fuzzing.findings() | implementations.load_findings(arguments)
     names = list(dict.fromkeys([*fuzzing.names, *findings]))
     share = fuzzing.seconds / len(names)
-    cases = [summaries.Case(name, fuzzing.note, findings.get(name), share) for name in names]
+    notes = {name: f"{fuzzing.note}; {note}" for name, note in fuzzing.threaded.notes.items()}
+    cases = [summaries.Case(n, notes.get(n, fuzzing.note), findings.get(n), share) for n in names]
     summaries.write(fuzzing.out, f"handlebench fuzz ({arguments.engine})", cases)
     verdict = terminal.paint("FAILED", "red") if findings else terminal.paint("clean", "green")
     print(f"{verdict}; results are in {fuzzing.out}")

@@ -33,7 +33,7 @@ def _command(campaign: Campaign, job: int) -> list[str]:
         *("-i", "start", "-o", "afl", "-S" if job or campaign.jobs == 1 else "-M", f"job{job}"),
         *("-V", str(math.ceil(campaign.seconds)), "-t", str(campaign.hang_seconds * 1000)),
         *("-s", str((campaign.seed + job) % (1 << 31)), "-G", str(campaigns.MAX_INPUT_BYTES)),
-        *("--", str(paths.program("hnd-fuzz-afl").resolve())),
+        *("--", str(paths.program(f"{campaign.program}-afl").resolve())),
     ]
 
 

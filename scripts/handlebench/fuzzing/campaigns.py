@@ -33,6 +33,8 @@ class Campaign:
     seed: int = 1
     hang_seconds: int = HANG_SECONDS
     show_progress: bool = False
+    program: str = "hnd-fuzz"
+    """The fuzz target, without its -ENGINE."""
 
 
 @dataclass(frozen=True)

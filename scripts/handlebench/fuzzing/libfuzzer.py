@@ -25,7 +25,7 @@ def _execute(campaign: Campaign, job: str, options: Sequence[str]) -> Outcome:
     # a plain relative name.
     target = campaign.folder / "target"
     if not target.exists():
-        target.symlink_to(paths.program("hnd-fuzz-libfuzzer").resolve())
+        target.symlink_to(paths.program(f"{campaign.program}-libfuzzer").resolve())
     artifacts = campaign.folder / f"failures-{job}"
     artifacts.mkdir(exist_ok=True)
     command = [

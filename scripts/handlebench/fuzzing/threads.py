@@ -50,7 +50,13 @@ class Threaded:
     def _fuzz(
         self, subject: threads.Subject, engine: Callable[[Campaign], Outcome], seed: int, out: Path
     ) -> threads.Answer:
-        options: threads.Options = ["--out", out, "--seed", str(seed), *threads.lasting(self._share)]
+        options: threads.Options = [
+            "--out",
+            out,
+            "--seed",
+            str(seed),
+            *threads.lasting(self._share),
+        ]
         if subject.unseen or not (paths.PROGRAMS / f"{_PROGRAM}-{self._arguments.engine}").exists():
             return threads.run(subject, options)
         with tempfile.TemporaryDirectory(dir=out, prefix=".work-") as name:

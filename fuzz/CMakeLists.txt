@@ -1,26 +1,28 @@
-# A fuzz target is these sources and engine_entry.c.
+# A fuzz target is these sources and engine/entry.c.
 file(GLOB checker_sources CONFIGURE_DEPENDS program/*.c judge/*.c check/*.c)
+list(APPEND checker_sources engine/counts.c engine/rations.c)
 hnd_add_library(hnd_checker ${checker_sources})
 target_include_directories(hnd_checker PUBLIC .)
 target_link_libraries(hnd_checker PUBLIC hnd_host)
 # The model's assertions are on wherever the tests are built.
 target_compile_options(hnd_checker PRIVATE $<IF:$<BOOL:${HND_BUILD_TESTS}>,-UNDEBUG,-DNDEBUG>)
 if(HND_FLAVOUR)
-    # Fencing the text of findings on its stack, at every call, would double the checker's time.
-    target_compile_options(hnd_checker PRIVATE "SHELL:-mllvm -asan-stack=0")
+    # Only the pools are instrumented. Sanitizers would triple the checker's time, and its coverage
+    # would make an engine keep inputs that reach nothing new in any pool.
+    target_compile_options(hnd_checker PRIVATE -fno-sanitize=all)
+    target_compile_definitions(hnd_checker PUBLIC HND_HAS_ASAN=1)
+    if(HND_FLAVOUR STREQUAL "afl")
+        set_target_properties(hnd_checker PROPERTIES C_COMPILER_LAUNCHER "env;AFL_NOOPT=1")
+    endif()
 endif()
 
 # Listed as sources of each program, since subjects.c refers to them only weakly.
 file(GLOB other_forms CONFIGURE_DEPENDS ../impls/forms/*.c)
 
 if(HND_FLAVOUR MATCHES "libfuzzer|afl")
-    hnd_add_program(hnd-fuzz engine_entry.c ${other_forms})
+    hnd_add_program(hnd-fuzz engine/entry.c ${other_forms})
     target_link_libraries(hnd-fuzz PRIVATE hnd_checker)
     target_link_options(hnd-fuzz PRIVATE -fsanitize=fuzzer)
-    if(HND_FLAVOUR STREQUAL "libfuzzer")
-        # The checker compares values that no input holds, and tracing them takes most of the time.
-        target_compile_options(hnd_checker PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
-    endif()
 elseif(TARGET hnd_answer)
     add_subdirectory(driver)
 endif()

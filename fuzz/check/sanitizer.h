@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__SANITIZE_ADDRESS__)
+/* The build sets it where the pools are instrumented and the checker is not. */
+#if defined(HND_HAS_ASAN)
+#elif defined(__SANITIZE_ADDRESS__)
 #define HND_HAS_ASAN 1
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer)

@@ -264,13 +264,14 @@ static bool has_room(const composer *from) {
     return from->program->count < MAX_DECODED_STEPS && from->work <= MAX_WORK;
 }
 
-void hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size) {
+uint64_t hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size) {
     composer from = {.program = program, .bytes = bytes, .size = size};
     size_t marker = strlen(HND_BYTES_MARKER);
     from.version_2 = size >= marker && memcmp(bytes, HND_BYTES_MARKER, marker) == 0;
     from.used = from.version_2 ? marker : 0;
     while (from.used < size && has_room(&from))
         compose_step(&from, draw(&from));
+    return from.work;
 }
 
 void hnd_random_program(hnd_program *program, uint64_t seed, uint32_t only_capacity) {

@@ -1,7 +1,13 @@
-/* The entry point of libFuzzer and of AFL++. HND_IMPLS names the implementations, one --impl
-   argument to a line. Without it: those of a plug-in that is linked in, or else the built-ins. */
+/* The entry point of libFuzzer and of AFL++. It reads these from the environment:
+   HND_IMPLS         the implementations, one --impl argument to a line. Without it: those of a
+                     plug-in that is linked in, or else the built-ins
+   HND_IDENTICAL     if set, all must give the bits and slots of the first
+   HND_RATION_AFTER  after this many inputs, long programs are rationed. Without it, all are run
+   HND_COUNTS        a file for what was run on each implementation */
 #include "check/lockstep.h"
 #include "check/subjects.h"
+#include "engine/counts.h"
+#include "engine/rations.h"
 #include "host/cli.h"
 #include "program/compose.h"
 #include "program/text.h"
@@ -16,12 +22,10 @@
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-/* A long program on every implementation would be taken for a hang. So it stops after this many
-   operations, and its bytes choose which implementation goes first. */
-enum { MOST_OPERATIONS = 150000 };
-
 static hnd_roster roster;
 static hnd_monitor monitor;
+static hnd_rations rations = {.free_inputs = UINT64_MAX};
+static hnd_engine_count *counts;
 static bool running;
 static volatile sig_atomic_t out_of_time;
 
@@ -65,6 +69,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
             hnd_add_linked_subject(&roster, hnd_plugin(i));
     if (roster.count == 0)
         hnd_die(HND_EXIT_BAD_INPUT, "there is no implementation to fuzz");
+    if (getenv("HND_IDENTICAL"))
+        hnd_demand_identical(roster.entries[0].impl);
+    const char *free_inputs = getenv("HND_RATION_AFTER");
+    if (free_inputs)
+        rations.free_inputs = strtoull(free_inputs, NULL, 10);
+    counts = hnd_open_counts(getenv("HND_COUNTS"), &roster);
     /* A pool's first printf would otherwise allocate this. */
     static char buffer[BUFSIZ];
     setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
@@ -82,26 +92,35 @@ static _Noreturn void report(const hnd_entry *entry, const hnd_program *program,
     abort();
 }
 
+/* Time may run out, so `first` says which implementation goes first. Returns the most operations
+   that one of them made. */
+static uint64_t run_on_all(const hnd_program *program, size_t first) {
+    uint64_t most = 0;
+    for (size_t i = 0; i < roster.count; i++) {
+        size_t at = (first + i) % roster.count;
+        monitor.tally.operations = 0;
+        if (!out_of_time && !hnd_run_program(program, roster.entries[at].impl, &monitor))
+            report(&roster.entries[at], program, &monitor.finding);
+        ++*(out_of_time ? &counts[at].cut_short : &counts[at].programs);
+        counts[at].operations += monitor.tally.operations;
+        most = monitor.tally.operations > most ? monitor.tally.operations : most;
+    }
+    return most;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     /* AFL++ warms each process up with this, and would blame its failure on some other input. */
     if (size == 4 && memcmp(bytes, "##SI", size) == 0)
         return 0;
     hnd_program program = {0};
-    hnd_decode_program(&program, bytes, size);
-    running = true;
-    size_t first = 0;
-    for (size_t i = 0; i < size; i++)
-        first += bytes[i];
-    monitor.tally.operations = 0;
-    allow_cpu_seconds(1);
-    for (size_t i = 0;
-         i < roster.count && monitor.tally.operations < MOST_OPERATIONS && !out_of_time; i++) {
-        const hnd_entry *entry = &roster.entries[(first + i) % roster.count];
-        if (!hnd_run_program(&program, entry->impl, &monitor))
-            report(entry, &program, &monitor.finding);
+    uint64_t work = hnd_decode_program(&program, bytes, size), hash = hnd_hash_input(bytes, size);
+    if (program.count && hnd_admit(&rations, work, hash)) {
+        running = true;
+        allow_cpu_seconds(1);
+        hnd_charge(&rations, work, run_on_all(&program, (size_t)(hash >> 40)));
+        allow_cpu_seconds(0);
+        running = false;
     }
-    allow_cpu_seconds(0);
-    running = false;
     hnd_program_free(&program);
     return 0;
 }

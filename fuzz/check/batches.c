@@ -10,7 +10,7 @@
    their own. */
 static hnd_guarded new_array(size_t length, size_t item_size, unsigned offset) {
     size_t alignment = item_size < sizeof(uint64_t) ? item_size : sizeof(uint64_t);
-    hnd_guarded array = hnd_guarded_new(length * item_size, offset * alignment);
+    hnd_guarded array = hnd_guarded_borrow(length * item_size, offset * alignment);
     if (!array.data)
         hnd_die_of_no_memory();
     hnd_guarded_fill(&array, (uint32_t)HND_UNWRITTEN_HANDLE.lo);
@@ -82,11 +82,15 @@ typedef struct {
         hnd_expectation expected;
     } * entries;
     size_t length, alive;
-    hnd_guarded handles;
+    hnd_guarded handles, memory_of_entries;
 } sent_batch;
 
 static sent_batch select_entries(hnd_run *run, hnd_pool *pool, hnd_batch batch, bool destroying) {
-    sent_batch sent = {.entries = hnd_calloc_or_die(batch.length, sizeof *sent.entries)};
+    sent_batch sent = {.memory_of_entries =
+                           hnd_guarded_borrow(batch.length * sizeof *sent.entries, 0)};
+    sent.entries = sent.memory_of_entries.data;
+    if (!sent.entries)
+        hnd_die_of_no_memory();
     for (const hnd_ref *ref = batch.refs; ref < batch.refs + batch.length; ref++) {
         hnd_expectation expected = hnd_expect_of_ref(run, pool, ref, batch.object);
         bool alive = expected.demand == HND_MUST_FIND;
@@ -137,7 +141,7 @@ void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
                  hnd_say("%zu: so many of the %zu handles were alive", sent.alive, sent.length),
                  hnd_say("%zu", alive));
     check_input_unchanged(run, &sent);
-    free(sent.entries);
+    hnd_guarded_free(&sent.memory_of_entries);
 }
 
 void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
@@ -166,7 +170,7 @@ void hnd_check_resolve_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
             run->monitor->finding.rule = HND_RULE_BATCH;
     }
     hnd_guarded_free(&slots);
-    free(sent.entries);
+    hnd_guarded_free(&sent.memory_of_entries);
 }
 
 static void check_items(hnd_run *run, hnd_pool *pool, const hnd_step *step,

@@ -16,6 +16,9 @@ typedef struct {
 /* `data` lies `skew` bytes past a multiple of 64, and is NULL when there is no memory. */
 hnd_guarded hnd_guarded_new(size_t size, size_t skew);
 
+/* The same for a block that lasts for one call. It spares a sanitizer's slow malloc. */
+hnd_guarded hnd_guarded_borrow(size_t size, size_t skew);
+
 /* Repeats a word over the first 16 MiB. */
 void hnd_guarded_fill(const hnd_guarded *block, uint32_t word);
 

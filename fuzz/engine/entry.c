@@ -29,6 +29,18 @@ static hnd_engine_count *counts;
 static bool running;
 static volatile sig_atomic_t out_of_time;
 
+#if HND_HAS_ASAN
+/* A finding is replayed by the checker for its report, so two frames of an allocation, the fewest
+   that LeakSanitizer takes, will do. Freed memory stays poisoned for many programs, without the
+   page faults of the usual 256 MB. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "malloc_context_size=2:quarantine_size_mb=8:allocator_release_to_os_interval_ms=-1";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+#endif
+
 /* A pool that is merely slow, such as one that scans for a free slot, must not pass for hung. A
    call that never returns is not helped by this, and still meets the engine's timeout. */
 static void cut_short(int signal_number) {
@@ -92,10 +104,8 @@ static _Noreturn void report(const hnd_entry *entry, const hnd_program *program,
     abort();
 }
 
-/* Time may run out, so `first` says which implementation goes first. Returns the most operations
-   that one of them made. */
-static uint64_t run_on_all(const hnd_program *program, size_t first) {
-    uint64_t most = 0;
+/* Time may run out, so `first` says which implementation goes first. */
+static void run_on_all(const hnd_program *program, size_t first) {
     for (size_t i = 0; i < roster.count; i++) {
         size_t at = (first + i) % roster.count;
         monitor.tally.operations = 0;
@@ -103,9 +113,7 @@ static uint64_t run_on_all(const hnd_program *program, size_t first) {
             report(&roster.entries[at], program, &monitor.finding);
         ++*(out_of_time ? &counts[at].cut_short : &counts[at].programs);
         counts[at].operations += monitor.tally.operations;
-        most = monitor.tally.operations > most ? monitor.tally.operations : most;
     }
-    return most;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -117,7 +125,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (program.count && hnd_admit(&rations, work, hash)) {
         running = true;
         allow_cpu_seconds(1);
-        hnd_charge(&rations, work, run_on_all(&program, (size_t)(hash >> 40)));
+        uint64_t start = hnd_now_ns();
+        run_on_all(&program, (size_t)(hash >> 40));
+        hnd_charge(&rations, work, hnd_now_ns() - start);
         allow_cpu_seconds(0);
         running = false;
     }

@@ -1,12 +1,11 @@
 #include "engine/rations.h"
 
 enum {
-    /* In operations: opening, closing and the engine's own work, and decoding alone. */
-    COST_OF_A_RUN = 400,
-    COST_OF_A_REFUSAL = 40,
-    /* Each longer class gets one operation for this many that the shortest class makes. */
-    SHARE = 3,
-    MOST_CREDIT = 1 << 20
+    /* In nanoseconds. A refusal earns a little, or a corpus of long programs would never run. */
+    COST_OF_A_REFUSAL = 5000,
+    MOST_CREDIT = 200000000,
+    /* Each longer class gets one part of the time for this many that the shortest class takes. */
+    SHARE = 3
 };
 
 /* FNV-1a. */
@@ -21,10 +20,10 @@ static unsigned class_of(uint64_t work) {
     return (unsigned)(work >= 256) + (work >= 2048) + (work >= 32768);
 }
 
-static void earn(hnd_rations *rations, uint64_t operations) {
+static void earn(hnd_rations *rations, uint64_t nanoseconds) {
     for (unsigned longer = 1; longer < HND_LENGTH_CLASSES; longer++)
         if (rations->credit[longer] < MOST_CREDIT)
-            rations->credit[longer] += (int64_t)(operations / SHARE);
+            rations->credit[longer] += (int64_t)(nanoseconds / SHARE);
 }
 
 bool hnd_admit(hnd_rations *rations, uint64_t work, uint64_t hash) {
@@ -42,9 +41,9 @@ bool hnd_admit(hnd_rations *rations, uint64_t work, uint64_t hash) {
     return true;
 }
 
-void hnd_charge(hnd_rations *rations, uint64_t work, uint64_t operations) {
+void hnd_charge(hnd_rations *rations, uint64_t work, uint64_t nanoseconds) {
     if (class_of(work) == 0)
-        earn(rations, operations + COST_OF_A_RUN);
+        earn(rations, nanoseconds);
     else if (!rations->free_inputs)
-        rations->credit[class_of(work)] -= (int64_t)operations + COST_OF_A_RUN;
+        rations->credit[class_of(work)] -= (int64_t)nanoseconds;
 }

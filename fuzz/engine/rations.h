@@ -1,6 +1,6 @@
 /* Keeps long programs from taking all of an engine's time. An engine mutates whatever reached new
    code, and a long program does that once and then costs as much as a thousand short ones. So each
-   class of length gets a share of the operations, and a program is passed over while its class has
+   class of length gets a share of the time, and a program is passed over while its class has
    none left. One that is run is run whole. */
 #ifndef HND_ENGINE_RATIONS_H
 #define HND_ENGINE_RATIONS_H
@@ -25,7 +25,7 @@ uint64_t hnd_hash_input(const uint8_t *bytes, size_t size);
 /* `work` is the decoder's estimate, and `hash` is of the input. */
 bool hnd_admit(hnd_rations *rations, uint64_t work, uint64_t hash);
 
-/* After an admitted program, with the operations that it made on one implementation. */
-void hnd_charge(hnd_rations *rations, uint64_t work, uint64_t operations);
+/* After an admitted program, with the time that it took. */
+void hnd_charge(hnd_rations *rations, uint64_t work, uint64_t nanoseconds);
 
 #endif

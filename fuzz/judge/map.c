@@ -24,7 +24,7 @@ uint32_t hnd_map_get(const hnd_map *map, hnd_handle key) {
 }
 
 static void grow(hnd_map *map) {
-    hnd_map larger = {.room = map->room ? 2 * map->room : 32, .count = map->count};
+    hnd_map larger = {.room = map->room ? 2 * map->room : 64, .count = map->count};
     larger.entries = hnd_calloc_or_die(larger.room, sizeof *larger.entries);
     for (size_t i = 0; i < map->room; i++)
         if (map->entries[i].value)
@@ -77,6 +77,6 @@ void *hnd_copy_array(void *old, const void *from, size_t count, size_t item_size
 void *hnd_make_room(void *items, uint32_t count, uint32_t *room, size_t item_size) {
     if (count < *room)
         return items;
-    *room = *room ? 2 * *room : 16;
+    *room = *room ? 2 * *room : 32;
     return resize(items, *room * item_size);
 }

@@ -131,6 +131,7 @@ void hnd_check_destroy_many(hnd_run *run, hnd_pool *pool, hnd_batch batch) {
         run->answer = hnd_number_answer(live - pool->model.live);
         return;
     }
+    hnd_model_note(&pool->model, HND_STEP_DESTROY_MANY);
     sent_batch sent = select_entries(run, pool, batch, true);
     hnd_model_note(&pool->model, sent.length << 8 | HND_STEP_DESTROY_MANY);
     hnd_begin_call(run, pool, HND_STEP_DESTROY_MANY, NULL, sent.length);

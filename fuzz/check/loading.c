@@ -23,7 +23,7 @@ static void check_create_at(hnd_run *run, hnd_pool *pool, const hnd_model *sourc
     hnd_status status = run->impl->create_at(pool->state, handle);
     hnd_end_call(run, hnd_status_answer(status), status == HND_OK);
     hnd_outcome outcome = {status, handle, run->heap.starved, run->open_count - 1};
-    hnd_model_note(model, HND_STEP_CREATE_AT);
+    hnd_model_note(model, (uint64_t)number << 8 | HND_STEP_CREATE_AT);
     hnd_uphold(run, hnd_judge_create_at(model, source, &outcome, &run->ruling));
     if (status != HND_OK)
         hnd_transcribe_status(run, status);

@@ -7,6 +7,7 @@
 #include "check/loading.h"
 #include "check/pools.h"
 #include "check/rollback.h"
+#include "check/second_copy.h"
 #include "check/sweeps.h"
 
 #include <stdlib.h>
@@ -105,17 +106,16 @@ __attribute__((noinline)) static bool run_and_compare(const hnd_program *program
 
 /* Whether `second` gives the bits and slots that `first` does. They take turns, since they may be
    one singleton. These runs add nothing to the tally but the comparison. */
-static bool agree(const hnd_program *program, const hnd_impl *first, const hnd_impl *second,
-                  hnd_monitor *monitor) {
-    hnd_rule rule = first == second ? HND_RULE_DETERMINISTIC : HND_RULE_IDENTICAL;
+static bool agree(hnd_rule rule, const hnd_program *program, const hnd_impl *first,
+                  const hnd_impl *second, hnd_monitor *monitor) {
     hnd_transcript transcript = {.rule = rule};
     hnd_tally before = monitor->tally;
     hnd_run run;
     start(&run, first, monitor);
     run.transcript = &transcript;
     /* A fault of another implementation is for its own check to report. */
-    bool same = run_whole(&run, program) || first != second;
-    transcript.author = first == second ? "an earlier run in other memory" : first->name;
+    bool same = run_whole(&run, program) || rule == HND_RULE_IDENTICAL;
+    transcript.author = rule == HND_RULE_IDENTICAL ? first->name : "an earlier run in other memory";
     same = same && run_and_compare(program, second, monitor, &transcript);
     before.reached[rule] = monitor->tally.reached[rule];
     monitor->tally = before;
@@ -127,7 +127,7 @@ static bool matches_original(const hnd_program *program, const hnd_impl *impl,
                              hnd_monitor *monitor) {
     hnd_impl first = hnd_common_ground(original, impl), second = hnd_common_ground(impl, original);
     hnd_program shared = hnd_common_program(program, &first, &second);
-    bool same = agree(&shared, &first, &second, monitor);
+    bool same = agree(HND_RULE_IDENTICAL, &shared, &first, &second, monitor);
     hnd_program_free(&shared);
     return same;
 }
@@ -136,8 +136,10 @@ static bool matches_original(const hnd_program *program, const hnd_impl *impl,
 static bool conclude(const hnd_run *run, const hnd_program *program) {
     hnd_monitor *monitor = run->monitor;
     bool passed = !monitor->finding.found;
-    if (passed && run->repeats)
-        passed = agree(program, run->impl, run->impl, monitor);
+    if (passed && run->repeats) {
+        hnd_impl second = hnd_second_copy(run->impl);
+        passed = agree(HND_RULE_DETERMINISTIC, program, run->impl, &second, monitor);
+    }
     if (passed && original && original != run->impl)
         passed = matches_original(program, run->impl, monitor);
     monitor->tally.cut_short += monitor->cut_program == monitor->tally.programs;

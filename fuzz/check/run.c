@@ -34,7 +34,7 @@ void hnd_end_call(hnd_run *run, hnd_answer answer, bool succeeded) {
     /* No later history is the same as one in which an allocation failed. */
     hnd_pool *starved = run->heap.starved ? run->pools[run->monitor->now.pool] : NULL;
     if (starved)
-        hnd_model_note(&starved->model, run->monitor->tally.operations);
+        hnd_model_note(&starved->model, run->monitor->tally.operations << 8 | HND_STEP_FAIL_ONCE);
     if (!HND_HAS_ASAN)
         return;
     /* A C++ pool may report a failure to its adapter by throwing, which allocates. */

@@ -100,7 +100,7 @@ void hnd_model_create(hnd_model *model, uint32_t number, hnd_handle handle, uint
         hnd_map_put(&model->holders, handle, number + 1);
     model->peak = hnd_model_next_peak(model);
     model->live++;
-    hnd_model_note(model, model->created);
+    hnd_model_note(model, model->created << 8 | HND_STEP_CREATE);
 }
 
 static void end_life(hnd_model *model, hnd_object *object, hnd_life end) {
@@ -108,7 +108,7 @@ static void end_life(hnd_model *model, hnd_object *object, hnd_life end) {
     model->slots[object->slot_index].occupant = HND_NOBODY;
     object->life = (uint8_t)end;
     model->live--;
-    hnd_model_note(model, ~object->birth);
+    hnd_model_note(model, (uint64_t)object->slot_index << 8 | HND_STEP_DESTROY);
     model->retired += object->generation == model->lifetimes;
 }
 
@@ -124,11 +124,11 @@ static void clear_object(hnd_model *model, hnd_object *object) {
 }
 
 void hnd_model_clear(hnd_model *model, uint32_t next_object) {
+    hnd_model_note(model, HND_STEP_CLEAR);
     for (uint32_t i = model->first_uncleared - model->first_object; i < model->object_count; i++)
         clear_object(model, &model->objects[i]);
     clear_object(model, &model->churned);
     model->first_uncleared = next_object;
-    hnd_model_note(model, HND_STEP_CLEAR);
 }
 
 void hnd_model_restore(hnd_model *model, const hnd_model *saved) {
@@ -162,5 +162,4 @@ void hnd_model_inherit(hnd_model *model, const hnd_model *source, uint32_t numbe
     if (horizon && source->created > horizon)
         object->birth = model->created - horizon;
     model->has_loaded = true;
-    hnd_model_note(model, original->birth);
 }

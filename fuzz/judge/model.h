@@ -110,7 +110,8 @@ static inline uint64_t hnd_model_reuses(const hnd_model *model, const hnd_object
 /* The most slots that have been needed at once, counting the next create. */
 uint64_t hnd_model_next_peak(const hnd_model *model);
 
-/* Adds to the history a call, or a circumstance, that leaves no other mark on the model. */
+/* Adds to the history a call, or a circumstance, that leaves no other mark on the model. The low
+ * byte of `event` is a kind of step, so that no two events are alike. */
 static inline void hnd_model_note(hnd_model *model, uint64_t event) {
     model->history = (model->history ^ model->history >> 32 ^ event) * 0x9e3779b97f4a7c15u + 1;
 }

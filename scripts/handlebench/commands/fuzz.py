@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from handlebench.base import files, options, paths, terminal
-from handlebench.base.errors import EXIT_FINDING, EXIT_OK, Finding
+from handlebench.base.errors import EXIT_FINDING, EXIT_OK, BadInput, Finding
 from handlebench.checking import checker, summaries
 from handlebench.fuzzing import afl, corpus, libfuzzer, threads
-from handlebench.fuzzing.campaigns import Campaign, Outcome
+from handlebench.fuzzing.campaigns import Campaign, Count, Outcome
 from handlebench.plugins import implementations
 
 SUMMARY = "fuzz implementations against their promises"
@@ -29,6 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=options.whole(1, 256), default=1, metavar="N", help="processes (1)")
     add("--corpus", type=Path, metavar="DIR", help="inputs kept between campaigns (in the cache)")
     add("--empty-corpus", action="store_true", help="start from no seeds and no kept inputs")
+    add(
+        "--identical",
+        action="store_true",
+        help="demand the same handles and slots as the first implementation gives",
+    )
     add("--seed", type=options.seed, metavar="N", help="of the engine's choices")
     add("--out", type=Path, metavar="DIR", help="a new folder for the results")
 
@@ -40,6 +45,11 @@ def _specs(arguments: argparse.Namespace, flavour: str) -> list[str]:
     return [each.spec for each in chosen]
 
 
+def _say(count: Count) -> str:
+    cut = f" ({count.cut_short:,} more were cut short for want of time)" if count.cut_short else ""
+    return f"{count.programs:,} programs{cut}, {count.operations:,} operations"
+
+
 class _Run:
     """Judges all input and builds the plug-ins before the output folder is made."""
 
@@ -48,6 +58,8 @@ class _Run:
         self.specs = _specs(arguments, arguments.engine)
         self.merging_specs = _specs(arguments, libfuzzer.FLAVOUR)
         chosen = implementations.resolve(arguments, "sanitize")
+        if arguments.identical and (not arguments.impl or len(chosen) < 2):
+            raise BadInput("--identical compares with the first --impl, so it needs two or more")
         self.names = [each.name for each in chosen]
         self.threaded = threads.Threaded(arguments, chosen)
         self.seed = secrets.randbits(31) if arguments.seed is None else arguments.seed
@@ -58,6 +70,7 @@ class _Run:
         self.inputs = seeds + [path for path in kept if path.suffix != ".txt"]
         self.out = files.new_output_folder(arguments.out, "fuzz")
         self.note = "stopped before the campaign ended"
+        self.notes: dict[str, str] = {}
         self.seconds = 0.0
 
     def findings(self) -> dict[str, str]:
@@ -86,7 +99,14 @@ class _Run:
         seed, seconds = self.seed, arguments.time - self.threaded.seconds
         start = [] if arguments.empty_corpus else self.inputs
         campaign = Campaign(
-            self.specs, folder, seconds, start, arguments.jobs, seed, show_progress=True
+            self.specs,
+            folder,
+            seconds,
+            start,
+            arguments.jobs,
+            seed,
+            show_progress=True,
+            identical=arguments.identical,
         )
         print(f"{arguments.engine}, seed {seed}, {seconds:g} s, from {len(start):,} inputs")
         sys.stdout.flush()
@@ -103,13 +123,21 @@ class _Run:
             everything = replace(merging, inputs=start + outcome.inputs)
             failures = libfuzzer.try_inputs(everything).failures
         self.seconds = outcome.seconds
-        self.note = f"{outcome.executions:,} programs in {outcome.seconds:.0f} s"
-        self.note += ", until the first finding" if failures else ""
-        print(self.note)
+        self._report(outcome, ", until the first finding" if failures else "")
         # After a failure the known inputs may fail too, and each hang would cost its timeout.
         if not failures:
             self._keep(merging, outcome.inputs)
         return failures
+
+    def _report(self, outcome: Outcome, ending: str) -> None:
+        programs = min((each.programs for each in outcome.counts.values()), default=0)
+        period = f" in {outcome.seconds:.0f} s{ending}"
+        self.note = f"{programs:,} programs{period}"
+        print(self.note)
+        width = max(map(len, outcome.counts), default=0)
+        for name, count in outcome.counts.items():
+            self.notes[name] = _say(count) + period
+            print(f"  {name:<{width}}  {_say(count)}")
 
     def _keep(self, merging: Campaign, inputs: list[Path]) -> None:
         added = corpus.keep(self.corpus, libfuzzer.merge(merging, inputs) if inputs else [])
@@ -130,8 +158,10 @@ def run(arguments: argparse.Namespace) -> int:
     findings = fuzzing.findings() | implementations.load_findings(arguments)
     names = list(dict.fromkeys([*fuzzing.names, *findings]))
     share = fuzzing.seconds / len(names)
-    notes = {name: f"{fuzzing.note}; {note}" for name, note in fuzzing.threaded.notes.items()}
-    cases = [summaries.Case(n, notes.get(n, fuzzing.note), findings.get(n), share) for n in names]
+    notes = {name: fuzzing.notes.get(name, fuzzing.note) for name in names}
+    for name, note in fuzzing.threaded.notes.items():
+        notes[name] += f"; {note}"
+    cases = [summaries.Case(name, notes[name], findings.get(name), share) for name in names]
     summaries.write(fuzzing.out, f"handlebench fuzz ({arguments.engine})", cases)
     verdict = terminal.paint("FAILED", "red") if findings else terminal.paint("clean", "green")
     print(f"{verdict}; results are in {fuzzing.out}")

@@ -5,7 +5,7 @@ import math
 import re
 from pathlib import Path
 
-from handlebench.base import paths
+from handlebench.base import paths, processes
 from handlebench.base.errors import MissingTool
 from handlebench.fuzzing import campaigns
 from handlebench.fuzzing.campaigns import Campaign, Outcome
@@ -28,11 +28,14 @@ _SETTINGS = {
 
 
 def _command(campaign: Campaign, job: int) -> list[str]:
+    # Version 4.00c has no such option. Longer inputs are merely slower.
+    can_bound = " -G " in processes.capture([paths.tool("afl-fuzz"), "-h"]).stdout
     return [
         paths.tool("afl-fuzz"),
         *("-i", "start", "-o", "afl", "-S" if job or campaign.jobs == 1 else "-M", f"job{job}"),
         *("-V", str(math.ceil(campaign.seconds)), "-t", str(campaign.hang_seconds * 1000)),
-        *("-s", str((campaign.seed + job) % (1 << 31)), "-G", str(campaigns.MAX_INPUT_BYTES)),
+        *("-s", str((campaign.seed + job) % (1 << 31))),
+        *(("-G", str(campaigns.MAX_INPUT_BYTES)) if can_bound else ()),
         *("--", str(paths.program(f"{campaign.program}-afl").resolve())),
     ]
 
@@ -63,15 +66,11 @@ def found(campaign: Campaign) -> list[Path]:
 
 
 def run(campaign: Campaign) -> Outcome:
-    start = campaign.folder / "start"
-    if not campaigns.gather(campaign.inputs, start):
-        (start / "zero").write_bytes(b"\0")  # It cannot start from nothing.
+    settings = _SETTINGS | campaigns.prepare(campaign)
     logs = [campaign.folder / f"afl-{job}.log" for job in range(campaign.jobs)]
     with contextlib.ExitStack() as stack:
         instances = [
-            stack.enter_context(
-                campaigns.started(_command(campaign, job), campaign, log, _SETTINGS)
-            )
+            stack.enter_context(campaigns.started(_command(campaign, job), campaign, log, settings))
             for job, log in enumerate(logs)
         ]
 
@@ -84,4 +83,6 @@ def run(campaign: Campaign) -> Outcome:
     failures = _failures(campaign) or [
         _failed_start(campaign, job, logs[job]) for job in stopped[:1]
     ]
-    return Outcome(failures, found(campaign), _executions(campaign), seconds)
+    return Outcome(
+        failures, found(campaign), _executions(campaign), seconds, campaigns.counts(campaign)
+    )

@@ -4,10 +4,11 @@ import contextlib
 import hashlib
 import os
 import signal
+import struct
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from handlebench.base import processes, terminal
@@ -17,7 +18,14 @@ MAX_INPUT_BYTES = 4096
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 10
 # A user's own settings could hide findings, or stop AFL++ from starting.
-_OVERRIDDEN = (*processes.SANITIZER_SETTINGS, "HND_IMPLS")
+_OVERRIDDEN = (*processes.SANITIZER_SETTINGS, "HND_IMPLS", "HND_IDENTICAL")
+_OVERRIDDEN += ("HND_RATION_AFTER", "HND_COUNTS")
+# A program of one step in each version of the encoding, whose marker an engine would not guess.
+_FIRST_INPUTS = {"one": b"\0", "two": b"\x89HB2\0"}
+# hnd_engine_count, of fuzz/engine/counts.h.
+_COUNT = struct.Struct("QQQ232s")
+# Its input ends when this command does, however that comes about. It then stops the engine.
+_GUARD = 'read -r line; kill -s TERM -- "-$0"; sleep 2; kill -s KILL -- "-$0"'
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,18 @@ class Campaign:
     show_progress: bool = False
     program: str = "hnd-fuzz"
     """The fuzz target, without its -ENGINE."""
+    identical: bool = False
+    """All must give the bits and slots of the first."""
+
+
+@dataclass(frozen=True)
+class Count:
+    """What ran on one implementation."""
+
+    programs: int
+    """Those that ran to their end."""
+    cut_short: int
+    operations: int
 
 
 @dataclass(frozen=True)
@@ -46,7 +66,10 @@ class Outcome:
     inputs: list[Path]
     """Inputs that the engine found worth keeping."""
     executions: int
+    """By the engine's count, which includes the inputs that the target passed over."""
     seconds: float
+    counts: Mapping[str, Count] = field(default_factory=dict)
+    """By implementation."""
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -67,6 +90,24 @@ def gather(inputs: Iterable[Path], folder: Path) -> list[Path]:
     return added
 
 
+def prepare(campaign: Campaign) -> dict[str, str]:
+    """Fills the folder `start`, and returns the settings that only a campaign's target gets."""
+    start = campaign.folder / "start"
+    if not gather(campaign.inputs, start):
+        for name, content in _FIRST_INPUTS.items():
+            (start / name).write_bytes(content)
+    return {
+        "HND_RATION_AFTER": str(len(files_in(start)) + 1),
+        "HND_COUNTS": str((campaign.folder / "counts").absolute()),
+    }
+
+
+def counts(campaign: Campaign) -> dict[str, Count]:
+    file = campaign.folder / "counts"
+    records = _COUNT.iter_unpack(file.read_bytes() if file.exists() else b"")
+    return {os.fsdecode(name.rstrip(b"\0")): Count(*numbers) for *numbers, name in records}
+
+
 @contextlib.contextmanager
 def started(
     command: Sequence[str], campaign: Campaign, log: Path, settings: Mapping[str, str]
@@ -75,6 +116,8 @@ def started(
     environment = {name: value for name, value in os.environ.items() if name not in _OVERRIDDEN}
     if campaign.specs:
         environment["HND_IMPLS"] = "\n".join(campaign.specs)
+    if campaign.identical:
+        environment["HND_IDENTICAL"] = "1"
     with log.open("wb") as output:
         process = subprocess.Popen(
             command,
@@ -85,6 +128,13 @@ def started(
             stderr=output,
             start_new_session=True,
         )
+    guard = subprocess.Popen(
+        ["/bin/sh", "-c", _GUARD, str(process.pid)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
     try:
         yield process
     finally:
@@ -94,6 +144,8 @@ def started(
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+        guard.kill()
+        guard.communicate()
 
 
 def wait_until(finished: Callable[[], bool], campaign: Campaign) -> float:

@@ -6,10 +6,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from handlebench.base import paths
 from handlebench.base.errors import BadInput
-from handlebench.checking import checker
 from handlebench.fuzzing import campaigns
 
+VERSION = 2
+FOLDER = f"seeds-v{VERSION}"
 _MAX_INPUT_FILE = 1 << 20
 
 
@@ -19,7 +21,9 @@ def _version(folder: Path) -> int | None:
 
 
 def seeds() -> list[Path]:
-    return campaigns.files_in(checker.SEEDS)
+    return [
+        path for each in sorted(paths.CORPUS.glob("seeds-v*")) for path in campaigns.files_in(each)
+    ]
 
 
 def kept(corpus: Path) -> list[Path]:
@@ -28,9 +32,8 @@ def kept(corpus: Path) -> list[Path]:
         raise BadInput(f"{corpus} is not a folder")
     corpus.mkdir(parents=True, exist_ok=True)
     inputs = campaigns.files_in(corpus)
-    current = _version(checker.SEEDS) or 0
     for path in inputs:
-        if (_version(path.parent) or 0) > current:
+        if (_version(path.parent) or 0) > VERSION:
             raise BadInput(f"{path.parent} holds a newer encoding than this handlebench reads")
         if path.stat().st_size > _MAX_INPUT_FILE:
             raise BadInput(f"{path} is over 1 MiB, so {corpus} is not a fuzzing corpus")
@@ -39,5 +42,5 @@ def kept(corpus: Path) -> list[Path]:
 
 def keep(corpus: Path, inputs: Sequence[Path]) -> int:
     """Returns how many were new."""
-    folder = corpus if _version(corpus) == _version(checker.SEEDS) else corpus / checker.SEEDS.name
+    folder = corpus if _version(corpus) == VERSION else corpus / FOLDER
     return len(campaigns.gather(inputs, folder))

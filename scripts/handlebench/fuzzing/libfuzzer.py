@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,9 @@ _SETTINGS = {
 }
 
 
-def _execute(campaign: Campaign, job: str, options: Sequence[str]) -> Outcome:
+def _execute(
+    campaign: Campaign, job: str, options: Sequence[str], settings: Mapping[str, str] = _SETTINGS
+) -> Outcome:
     # Its fork and merge modes hand their command line to a shell unquoted, so every path on it is
     # a plain relative name.
     target = campaign.folder / "target"
@@ -34,7 +36,7 @@ def _execute(campaign: Campaign, job: str, options: Sequence[str]) -> Outcome:
         f"-artifact_prefix={artifacts.name}/",
     ]
     log = campaign.folder / f"libfuzzer-{job}.log"
-    with campaigns.started([*command, *options], campaign, log, _SETTINGS) as process:
+    with campaigns.started([*command, *options], campaign, log, settings) as process:
         seconds = campaigns.wait_until(lambda: process.poll() is not None, campaign)
     text = log.read_text(encoding="utf-8", errors="replace")
     failures = [
@@ -76,10 +78,10 @@ def run(campaign: Campaign) -> Outcome:
         if (tried := try_inputs(campaign)).failures:
             return tried
         options += [f"-fork={campaign.jobs}", "-ignore_timeouts=0", "-ignore_ooms=0"]
-    campaigns.gather(campaign.inputs, campaign.folder / "start")
+    settings = _SETTINGS | campaigns.prepare(campaign)
     (campaign.folder / "found").mkdir()
-    outcome = _execute(campaign, "campaign", [*options, "found", "start"])
-    return replace(outcome, inputs=found(campaign))
+    outcome = _execute(campaign, "campaign", [*options, "found", "start"], settings)
+    return replace(outcome, inputs=found(campaign), counts=campaigns.counts(campaign))
 
 
 def merge(campaign: Campaign, candidates: Sequence[Path]) -> list[Path]:

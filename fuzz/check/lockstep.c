@@ -1,5 +1,6 @@
 #include "check/lockstep.h"
 
+#include "check/apart.h"
 #include "check/batches.h"
 #include "check/calls.h"
 #include "check/churn.h"
@@ -7,7 +8,6 @@
 #include "check/loading.h"
 #include "check/pools.h"
 #include "check/rollback.h"
-#include "check/second_copy.h"
 #include "check/sweeps.h"
 
 #include <stdlib.h>
@@ -93,41 +93,51 @@ static bool run_whole(hnd_run *run, const hnd_program *program) {
     return finish(run);
 }
 
-/* Never inlined, so that the second run of a pair has other stack addresses than the first. */
-__attribute__((noinline)) static bool run_and_compare(const hnd_program *program,
-                                                      const hnd_impl *impl, hnd_monitor *monitor,
-                                                      hnd_transcript *transcript) {
+static bool record(const hnd_program *program, const hnd_impl *impl, hnd_monitor *monitor,
+                   hnd_transcript *transcript) {
     hnd_run run;
+    hnd_tally before = monitor->tally;
     start(&run, impl, monitor);
     run.transcript = transcript;
-    run.heap.is_other = transcript->rule == HND_RULE_DETERMINISTIC;
-    return run_whole(&run, program);
+    run.heap.is_other = transcript->author && transcript->rule == HND_RULE_DETERMINISTIC;
+    bool passed = run_whole(&run, program);
+    /* These runs add nothing to the tally but the comparison. */
+    before.reached[transcript->rule] = monitor->tally.reached[transcript->rule];
+    monitor->tally = before;
+    return passed;
 }
 
-/* Whether `second` gives the bits and slots that `first` does. They take turns, since they may be
-   one singleton. These runs add nothing to the tally but the comparison. */
-static bool agree(hnd_rule rule, const hnd_program *program, const hnd_impl *first,
-                  const hnd_impl *second, hnd_monitor *monitor) {
-    hnd_transcript transcript = {.rule = rule};
-    hnd_tally before = monitor->tally;
-    hnd_run run;
-    start(&run, first, monitor);
-    run.transcript = &transcript;
-    /* A fault of another implementation is for its own check to report. */
-    bool same = run_whole(&run, program) || rule == HND_RULE_IDENTICAL;
-    transcript.author = rule == HND_RULE_IDENTICAL ? first->name : "an earlier run in other memory";
-    same = same && run_and_compare(program, second, monitor, &transcript);
-    before.reached[rule] = monitor->tally.reached[rule];
-    monitor->tally = before;
+/* Frees the transcript. Never inlined, so that this run has other stack addresses than the one that
+ * was recorded. */
+__attribute__((noinline)) static bool compare(const hnd_program *program, const hnd_impl *impl,
+                                              hnd_monitor *monitor, hnd_transcript transcript,
+                                              const char *author) {
+    transcript.author = author;
+    bool same = record(program, impl, monitor, &transcript);
     free(transcript.issues);
     return same;
 }
 
+static bool repeats_itself(const hnd_program *program, const hnd_run *run) {
+    hnd_transcript here = {.rule = HND_RULE_DETERMINISTIC}, apart = here;
+    if (!record(program, run->impl, run->monitor, &here)) {
+        free(here.issues);
+        return false;
+    }
+    return compare(program, run->impl, run->monitor, here, "an earlier run in other memory") &&
+           (!run->repeats_apart || !hnd_record_apart(record, program, run->impl, &apart) ||
+            compare(program, run->impl, run->monitor, apart, "a run in another process"));
+}
+
+/* The two take turns, since they may be one singleton. */
 static bool matches_original(const hnd_program *program, const hnd_impl *impl,
                              hnd_monitor *monitor) {
     hnd_impl first = hnd_common_ground(original, impl), second = hnd_common_ground(impl, original);
     hnd_program shared = hnd_common_program(program, &first, &second);
-    bool same = agree(HND_RULE_IDENTICAL, &shared, &first, &second, monitor);
+    hnd_transcript transcript = {.rule = HND_RULE_IDENTICAL};
+    /* A fault of the first is for its own check to report. */
+    record(&shared, &first, monitor, &transcript);
+    bool same = compare(&shared, &second, monitor, transcript, original->name);
     hnd_program_free(&shared);
     return same;
 }
@@ -136,10 +146,8 @@ static bool matches_original(const hnd_program *program, const hnd_impl *impl,
 static bool conclude(const hnd_run *run, const hnd_program *program) {
     hnd_monitor *monitor = run->monitor;
     bool passed = !monitor->finding.found;
-    if (passed && run->repeats) {
-        hnd_impl second = hnd_second_copy(run->impl);
-        passed = agree(HND_RULE_DETERMINISTIC, program, run->impl, &second, monitor);
-    }
+    if (passed && run->repeats)
+        passed = repeats_itself(program, run);
     if (passed && original && original != run->impl)
         passed = matches_original(program, run->impl, monitor);
     monitor->tally.cut_short += monitor->cut_program == monitor->tally.programs;

@@ -96,8 +96,8 @@ void hnd_step_close(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
 
 void hnd_step_repeat(hnd_run *run, hnd_pool *pool, const hnd_step *step) {
     (void)pool;
-    (void)step;
     run->repeats = true;
+    run->repeats_apart |= step->manner == HND_REPEAT_APART;
     run->answer = HND_DONE;
 }
 

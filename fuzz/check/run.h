@@ -44,8 +44,8 @@ typedef struct {
     const hnd_step *items_end;
     hnd_answer answer;
     hnd_ruling ruling;
-    /* The program asks to be run again in other memory. */
-    bool repeats;
+    /* The program asks to be run again in other memory, and also in another process. */
+    bool repeats, repeats_apart;
     /* Set only in the two runs that are compared. */
     hnd_transcript *transcript;
     /* The steps so far, if they will be needed for that. */

@@ -5,7 +5,6 @@
    HND_RATION_AFTER  after this many inputs, long programs are rationed. Without it, all are run
    HND_COUNTS        a file for what was run on each implementation */
 #include "check/lockstep.h"
-#include "check/second_copy.h"
 #include "check/subjects.h"
 #include "engine/counts.h"
 #include "engine/rations.h"
@@ -82,7 +81,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
             hnd_add_linked_subject(&roster, hnd_plugin(i));
     if (roster.count == 0)
         hnd_die(HND_EXIT_BAD_INPUT, "there is no implementation to fuzz");
-    hnd_load_no_second_copy();
     if (getenv("HND_IDENTICAL"))
         hnd_demand_identical(roster.entries[0].impl);
     const char *free_inputs = getenv("HND_RATION_AFTER");

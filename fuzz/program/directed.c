@@ -280,7 +280,11 @@ static bool repeated(hnd_program *program, const hnd_impl *impl, uint32_t index)
         retirement(program, impl, index - BATCHES + 9);
     else
         survivors(program, impl, (index - RETIREMENTS) * 11);
-    hnd_add_steps(program, "repeat");
+    /* Another process is slow to start. */
+    hnd_add_steps(program, "repeat %s",
+                  index == 0 || index == SHORT || index == SHORT + 1 || index == TURNOVERS + 5
+                      ? "apart"
+                      : "");
     return true;
 }
 
@@ -298,6 +302,7 @@ const hnd_family *hnd_directed_family(size_t index) {
         {"the same calls in other memory", repeated, false},
         {"snapshots and restores", hnd_write_rollback, false},
         {"loading in every order", hnd_write_small_load, false},
+        {"other calls in the middle of a load", hnd_write_interrupted_load, false},
         {"loading and following", hnd_write_load, false},
         {"maintenance", hnd_write_maintenance, false},
         {"each allocation of a save failed", hnd_write_failing_save, true},

@@ -106,6 +106,32 @@ bool hnd_write_small_load(hnd_program *program, const hnd_impl *impl, uint32_t i
     return true;
 }
 
+/* A pool may put off part of a load's work, and another call may then do it too early. */
+bool hnd_write_interrupted_load(hnd_program *program, const hnd_impl *impl, uint32_t index) {
+    enum { OBJECTS = 4 };
+    static const char *const interruptions[] = {
+        "maintain B 0",
+        "maintain B 1",
+        "maintain B 2",
+        "maintain B 3",
+        "maintain B 4; maintain B 5; maintain B 6; maintain B 7",
+        "snapshot B 0",
+        "snapshot B 0; restore B 0",
+        "snapshot B 0; drain B; restore B 0",
+        "audit B; drain B",
+        "create B; close B; open B like=B; load B",
+    };
+    uint32_t first = choose(&index, OBJECTS);
+    uint32_t second = (first + 1 + choose(&index, OBJECTS - 1)) % OBJECTS;
+    const char *interruption = interruptions[choose(&index, HND_COUNT_OF(interruptions))];
+    uint32_t brim = open_with_room(program, impl, OBJECTS + 1, 0);
+    hnd_add_steps(program,
+                  "fill A %u; close A; open B like=A; create-at B @%u; %s; create-at B @%u",
+                  OBJECTS, first, interruption, second);
+    use_every_slot(program, 'B', brim);
+    return index == 0 && impl->create_at;
+}
+
 static void send_again(hnd_program *program) {
     for (uint32_t back = 1; back <= 3 && back <= program->objects; back++)
         hnd_add_steps(program, "create-at B @%u", program->objects - back);

@@ -8,7 +8,7 @@
 
 typedef bool hnd_program_writer(hnd_program *program, const hnd_impl *impl, uint32_t index);
 
-hnd_program_writer hnd_write_rollback, hnd_write_small_load, hnd_write_load, hnd_write_maintenance,
-    hnd_write_failing_save, hnd_write_large_save;
+hnd_program_writer hnd_write_rollback, hnd_write_small_load, hnd_write_interrupted_load,
+    hnd_write_load, hnd_write_maintenance, hnd_write_failing_save, hnd_write_large_save;
 
 #endif

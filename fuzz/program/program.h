@@ -69,10 +69,11 @@ typedef enum {
 } hnd_step_kind;
 enum { HND_STEP_KINDS = HND_STEP_ITEM + 1 };
 
-/* The values of hnd_step.manner for open, for drain and load, and for churn. */
+/* The values of hnd_step.manner for open, for drain and load, for churn, and for repeat. */
 enum { HND_OPEN_ADAPTED, HND_OPEN_EXACT };
 enum { HND_DRAIN_OLDEST, HND_DRAIN_NEWEST, HND_DRAIN_SCATTERED };
 enum { HND_CHURN_SINGLE, HND_CHURN_BATCH, HND_CHURN_CLEAR };
+enum { HND_REPEAT_HERE, HND_REPEAT_APART };
 enum { HND_MANNERS = 3 };
 
 /* A batch's handles follow it as ITEM steps, each a run of `n` objects, so that whatever shortens

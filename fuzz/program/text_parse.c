@@ -119,6 +119,10 @@ static bool parse_option(const char *word, hnd_step *step) {
         return parse_manner(word, "order=", hnd_drain_words, &step->manner);
     if (step->kind == HND_STEP_CHURN)
         return parse_manner(word, "by=", hnd_churn_words, &step->manner);
+    if (step->kind == HND_STEP_REPEAT) {
+        step->manner = HND_REPEAT_APART;
+        return strcasecmp(word, "apart") == 0;
+    }
     uint64_t offset = 0;
     if (!hnd_step_has(step, HND_HAS_OFFSET) ||
         !parse_number(word, "offset=", HND_MAX_OFFSET, &offset))

@@ -60,6 +60,8 @@ static int write_options(FILE *out, const hnd_step *step) {
         width += fprintf(out, " order=%s", hnd_drain_words[step->manner]);
     if (step->kind == HND_STEP_CHURN && step->manner)
         width += fprintf(out, " by=%s", hnd_churn_words[step->manner]);
+    if (step->kind == HND_STEP_REPEAT && step->manner)
+        width += fprintf(out, " apart");
     if (hnd_step_has(step, HND_HAS_OFFSET) && step->offset)
         width += fprintf(out, " offset=%u", step->offset);
     return width;

@@ -51,6 +51,7 @@ typedef struct {
     uint32_t head, tail, waiting;
     /* The page of the latest resolve, and one that has been given up while it was that. */
     uint32_t cached_page, lost_page;
+    bool is_sorted;
 } saving_pool;
 
 static inline bool is(const saving_pool *pool, saving_switch set) {

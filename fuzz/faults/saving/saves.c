@@ -129,7 +129,8 @@ hnd_status hnd_saving_create_at(void *state, hnd_handle handle) {
             hnd_saving_link(pool, pool->used);
     }
     saving_slot *taken = &pool->slots[slot];
-    if (taken->state == FREE && !is(pool, load_leaves_slot_on_free_list))
+    if (taken->state == FREE && !is(pool, load_leaves_slot_on_free_list) &&
+        !(is(pool, sorting_ends_the_load) && pool->is_sorted))
         hnd_saving_unlink(pool, slot);
     taken->state = LIVE;
     taken->generation = hnd_saving_generation_of(pool, handle);
@@ -160,6 +161,7 @@ static void shrink(saving_pool *pool) {
 
 void hnd_saving_maintain(void *state, uint32_t choice) {
     saving_pool *pool = state;
+    pool->is_sorted |= choice % 3 == 0 && pool->live;
     if (choice % 3 == 0)
         relink(pool, is(pool, sorting_revives_retired));
     else if (choice % 3 == 1 && !pool->design.fixed)

@@ -48,7 +48,7 @@ bool hnd_search_schedules(hnd_search *search, hnd_findings *findings) {
     while (findings->schedules < end && hnd_cpu_seconds() < deadline) {
         hnd_threaded_program program = next_program(search, large_work * LARGE_SHARE < work);
         uint64_t points = 8 * program.count;
-        findings->programs++;
+        findings->programs = search->only ? 1 : findings->programs + 1;
         for (int i = 0; i < SCHEDULES_A_PROGRAM && findings->schedules < end; i++) {
             hnd_policy policy = hnd_random_policy(&search->prng, points);
             if (!hnd_try_schedule(&program, search->impl, policy, findings))

@@ -50,7 +50,8 @@ static bool search(shrinker *in, const hnd_threaded_program *program, uint32_t m
                    int tries) {
     for (int i = 0; i < tries && (i % 8 || has_time(in)); i++) {
         hnd_policy policy = hnd_random_policy(&in->prng, hnd_observed.points);
-        policy.most_preemptions = most_preemptions;
+        if (policy.most_preemptions > most_preemptions)
+            policy.most_preemptions = most_preemptions;
         policy.older_odds = in->newest_reads_do ? 0 : policy.older_odds;
         if (fails_alike(in, program, policy))
             return adopt(in, program);
@@ -186,6 +187,22 @@ static bool try_smaller_program(shrinker *in) {
     return smaller;
 }
 
+/* The same fault often shows in a shorter program that no single edit leads to. */
+static bool try_fresh_programs(shrinker *in) {
+    enum { PROGRAMS = 600, TRIES = 6, MOST_FILLED = 4 };
+    for (int i = 0; i < PROGRAMS && in->best.count > 2; i++) {
+        hnd_threaded_program program =
+            hnd_random_threaded_program(&in->prng, in->impl, &(hnd_edges){0});
+        program.count = program.count < in->best.count ? program.count : in->best.count - 1;
+        program.refill = in->best.refill;
+        uint32_t threads = hnd_count_threads(&program);
+        if (threads && threads <= hnd_count_threads(&in->best) && program.filled <= MOST_FILLED &&
+            search(in, &program, UINT32_MAX, TRIES))
+            return true;
+    }
+    return false;
+}
+
 static void drop_choices(shrinker *in) {
     for (uint32_t i = in->best.schedule.count; i-- > 0 && has_time(in);) {
         hnd_threaded_program program = in->best;
@@ -212,7 +229,7 @@ hnd_threaded_program hnd_shrink_threaded(const hnd_threaded_program *program, co
     if (!fails_alike(&in, program, (hnd_policy){.given = &program->schedule}))
         return *program;
     adopt(&in, program);
-    while (try_smaller_program(&in))
+    while (try_smaller_program(&in) || try_fresh_programs(&in))
         ;
     in.deadline = hnd_cpu_seconds() + MOST_SECONDS / 3;
     drop_choices(&in);

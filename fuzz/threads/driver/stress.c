@@ -194,7 +194,7 @@ static void run_programs(hnd_search *search, hnd_findings *findings) {
            hnd_cpu_seconds() < search->most_seconds && hnd_now_ns() < deadline) {
         if (findings->schedules++ % RUNS_A_PROGRAM == 0) {
             findings->program = next_program(search);
-            findings->programs++;
+            findings->programs = search->only ? 1 : findings->programs + 1;
         }
         handed_over = 0;
         plan_hold_up(&search->prng, &findings->program);

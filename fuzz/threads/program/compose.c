@@ -115,8 +115,14 @@ static hnd_policy pick_policy(source *from, uint64_t seed, uint64_t points) {
                          .preempt_odds = (uint32_t)(points / expected) + 2,
                          .older_odds = older_odds[pick(from, 4)],
                          .most_preemptions = UINT32_MAX};
-    if (rarely(from, 4))
+    uint32_t style = pick(from, 6);
+    if (style == 5)
         policy.preempt_odds = 2u << pick(from, 3);
+    policy.holds_up = style < 3;
+    if (policy.holds_up) {
+        policy.preempt_odds = policy.preempt_odds / 2 + 1;
+        policy.most_preemptions = style < 2 ? 1 : 2;
+    }
     return policy;
 }
 

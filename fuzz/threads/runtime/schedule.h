@@ -3,6 +3,7 @@
 #ifndef HND_THREADS_SCHEDULE_H
 #define HND_THREADS_SCHEDULE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { HND_MAX_CHOICES = 128 };
@@ -31,6 +32,8 @@ typedef struct {
     /* Each is a chance of one in so many; 0 is never. */
     uint32_t preempt_odds, older_odds;
     uint32_t most_preemptions;
+    /* After a preemption, threads no longer switch between calls, so the call stays held up. */
+    bool holds_up;
 } hnd_policy;
 
 #endif

@@ -182,7 +182,7 @@ static bool by_chance(uint32_t odds) {
 
 static bool wants_to_switch(void) {
     if (!hnd_self->in_call)
-        return by_chance(4);
+        return !(settings.policy.holds_up && hnd_observed.preemptions) && by_chance(4);
     return hnd_observed.preemptions < settings.policy.most_preemptions &&
            by_chance(settings.policy.preempt_odds);
 }

@@ -22,6 +22,8 @@ Options = Sequence[str | Path]
 
 _BUILT_INS = paths.PROGRAMS / "threads" / "builtins.so"
 _BRIEFLY = ("--schedules", "10000", "--time", "1")
+# A pool with much memory to set up is slow to run. Most of the planted faults need under 1,000.
+_FEWEST_SCHEDULES = 1000
 _SOAK = ("--schedules", "1000000", "--time", "300")
 
 
@@ -123,6 +125,8 @@ def _gaps(answer: Answer, rules: Sequence[str]) -> dict[str, str]:
     if "unseen" in answer:
         reasons = {"overlaps": "only a weaker check on real threads could run"}
         return {rule: f"{rule} ({reasons.get(rule, 'it needs the scheduler')})" for rule in rules}
+    if answer["schedules"] < _FEWEST_SCHEDULES:
+        return {rule: f"{rule} (too few schedules fitted in: give --time)" for rule in rules}
     untested = ", ".join(answer["untested"])
     return {rule: f"{rule} (no program tried {untested})" for rule in rules if untested}
 

@@ -63,7 +63,7 @@ def _used_files(trace: str) -> list[str]:
     # For a member that it uses, GNU ld writes (ARCHIVE)MEMBER, and others ARCHIVE(MEMBER).
     members = re.findall(r"^\((.+)\)[^/]+$|^(.+\.a)\([^/]+\)$", trace, re.M)
     archives = [first or second for first, second in members]
-    return archives + [line for line in trace.splitlines() if not line.endswith(".a")]
+    return archives + [line for line in trace.splitlines() if not re.search(r"\.a($|[()])", line)]
 
 
 def _linked_files(flags: list[str], used: list[str]) -> list[Path]:

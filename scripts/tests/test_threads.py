@@ -1,0 +1,234 @@
+"""The thread checker: planted faults and their twins, what it cannot see, and the commands."""
+
+import argparse
+import json
+import platform
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from handlebench.base import paths
+from handlebench.base.answers import answer_of
+from handlebench.checking import checker
+from handlebench.plugins import compiler, implementations, recipes, store
+
+FAULTS = paths.ROOT / "fuzz" / "threads" / "faults"
+PLUGINS = paths.ROOT / "scripts" / "tests" / "plugins" / "threads"
+BUILT_INS = paths.PROGRAMS / "threads" / "builtins.so"
+ROWS = [line.split() for line in (FAULTS / "faults.txt").read_text().splitlines()[1:]]
+TWINS = [(source, "") for source in dict.fromkeys(row[0] for row in ROWS)]
+ON_X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+
+pytestmark = pytest.mark.skipif(not BUILT_INS.exists(), reason="the thread checker is not built")
+
+
+def build(source, cflags="", ldflags=""):
+    recipe = recipes.from_options([source], cflags.split(), ldflags.split(), [])
+    module, hidden = compiler.build_for_scheduler(recipe)
+    return store.keep_module(source.stem, module), hidden
+
+
+def scheduled(source, cflags=""):
+    module, hidden = build(source, cflags)
+    assert hidden == []
+    return module
+
+
+def search(module, *options, **env):
+    command = [paths.program("hnd-threads"), "--impl", f"x={module}", "--time", "60"]
+    return answer_of([*command, *map(str, options)], env=env)
+
+
+def line_of(source, text):
+    (number,) = (n for n, line in enumerate(source.read_text().splitlines(), 1) if text in line)
+    return f"{source.name}:{number}"
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row[0]}-{row[1]}")
+def test_a_planted_fault_is_found_shrunk_and_repeated(row, tmp_path):
+    source, fault, *rules = row
+    module = scheduled(FAULTS / source, f"-DFAULT={fault}")
+    found = search(module, "--out", tmp_path)
+    assert found["broken"] in rules, found
+    assert found["threads"] <= 2 and found["steps"] <= 4 and found["preemptions"] <= 2
+    places = re.findall(r" at (\S+):\d+", found["run"])
+    assert set(places) <= {source}
+    assert found["run"].count("is preempted at") == found["preemptions"]
+    again = search(module, "--replay", tmp_path / found["saved"])
+    assert (again["schedules"], again["run"]) == (1, found["run"])
+
+
+@pytest.mark.parametrize("source, cflags", [*TWINS, ("tagged_list.c", "-DFENCES -O3 -flto")])
+def test_a_twin_is_clean(source, cflags):
+    found = search(scheduled(FAULTS / source, cflags), "--schedules", 4000)
+    assert (found["passed"], found["schedules"], found["untested"]) == (True, 4000, [])
+    assert "race" not in found
+
+
+@pytest.mark.parametrize("name", ["locked", "generational-atomic", "bitmap-atomic", "ids-sharded"])
+def test_a_strategy_is_clean(name):
+    found = search(f"{BUILT_INS}:{name}", "--schedules", 4000, "--seed", 2)
+    assert (found["passed"], found["untested"]) == (True, [])
+
+
+def test_a_race_is_a_weakness_unless_it_was_promised_away():
+    source = FAULTS / "tagged_list.c"
+    module = scheduled(source, "-DPLAIN_LINKS")
+    found = search(module, "--schedules", 4000)
+    assert found["passed"]
+    assert line_of(source, "SET(own->next") in found["race"]
+    assert line_of(source, "GET(self->cells") in found["race"]
+    promised = search(module, "--declaration", '{"promises": ["race-free", "fixed-capacity"]}')
+    assert promised["broken"] == "race-free"
+
+
+def test_a_race_on_the_callers_data_names_the_store_that_lacks_a_release(tmp_path):
+    source = FAULTS / "quota_bitmap.c"
+    found = search(scheduled(source, "-DFAULT=RELAXED_CLEAR"), "--out", tmp_path)
+    assert "a data race on the caller's data in slot" in found["run"]
+    assert f"the store at {line_of(source, '__atomic_fetch_and(')} and the load" in found["run"]
+
+
+def test_memory_orders_are_blamed_only_where_they_matter(tmp_path):
+    for source, fault in (
+        ("counted_readers.c", "NO_SEQ_CST"),
+        ("quota_bitmap.c", "CLAIM_IS_NOT_CHECKED"),
+    ):
+        module = scheduled(FAULTS / source, f"-DFAULT={fault}")
+        for seed in (1, 2, 3):
+            found = search(module, "--out", tmp_path, "--seed", seed)
+            assert ("seq_cst" in found["run"]) == (fault == "NO_SEQ_CST")
+
+
+@pytest.mark.parametrize("source, correct, wrong", [("locks.c", 6, 2), ("locks.cpp", 4, 0)])
+def test_each_way_to_lock_is_followed(source, correct, wrong):
+    module = scheduled(PLUGINS / source)
+    for kind in range(correct + wrong):
+        found = search(module, "--schedules", 1000, LOCK_KIND=str(kind))
+        assert found["passed"] == (kind < correct), (kind, found)
+
+
+def test_only_declared_overlaps_are_made():
+    module = scheduled(PLUGINS / "locks.c")
+    for overlaps, passes in ((["resolve-with-resolve"], True), (["create-with-destroy"], False)):
+        declared = json.dumps({"overlaps": overlaps})
+        found = search(module, "--schedules", 2000, "--declaration", declared, LOCK_KIND="6")
+        assert found["passed"] == passes
+
+
+@pytest.mark.parametrize(
+    "way, reason",
+    [
+        ("CONDITION", "it uses a condition variable"),
+        ("LIBRARY", "it calls from_library"),
+        ("VECTOR", "unseen.c has vector accesses wider than 16 bytes"),
+        ("NO_SANITIZE", "unseen.c has a function that is marked no_sanitize"),
+        pytest.param("ASSEMBLY", "unseen.c has inline assembly", marks=ON_X86),
+        pytest.param("INTRINSIC", "unseen.c has the intrinsic x86.sse2.mfence", marks=ON_X86),
+    ],
+)
+def test_what_the_scheduler_cannot_see_is_named(way, reason):
+    for _ in ("compiled", "from the cache"):
+        assert build(PLUGINS / "unseen.c", f"-D{way}")[1] == [reason]
+
+
+def test_a_system_call_is_noticed_as_it_is_made():
+    assert "system call" in search(scheduled(PLUGINS / "unseen.c", "-DSYSTEM_CALL"))["unseen"]
+
+
+def test_a_static_library_is_unseen_only_if_it_is_used(tmp_path):
+    (tmp_path / "one.c").write_text("void from_library(void) {}")
+    subprocess.run("cc -c one.c && ar qcs libone.a one.o", shell=True, cwd=tmp_path, check=True)
+    ldflags = f"-L{tmp_path} -l:libone.a -pthread"
+    assert build(PLUGINS / "unseen.c", "-DLIBRARY", ldflags)[1] == ["it links libone.a"]
+    assert build(PLUGINS / "unseen.c", "", ldflags)[1] == []
+
+
+def test_check_prints_a_finding_that_replay_repeats_until_it_is_mended(handlebench, tmp_path):
+    source = FAULTS / "mutex.c"
+    flags = ("--cflags", "-DFAULT=OPPOSITE_LOCK_ORDER")
+    text = handlebench("check", "--impl", source, *flags, "--out", tmp_path, code=1).stdout
+    assert re.search(r"^ +T1 +T2$", text, re.M)
+    assert "deadlock" in text
+    (verdict,) = json.loads((tmp_path / "check.json").read_text())["verdicts"]
+    assert (verdict["broken"], verdict["promises"]["overlaps"]) == ("no-hang", "not reached")
+    words = shlex.split(re.search(r"To repeat it: (.*)", text)[1])[1:]
+    run = re.search(r"    main: .*(?=  Saved)", text, re.S)[0]
+    assert run in handlebench(*words, code=1).stdout
+    mended = handlebench("replay", verdict["file"], "--impl", source).stdout
+    assert "mutex: no finding; 10,001 schedules of 1 program" in mended
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("handlebench threads 2\nT1 create @0\n", ":1: version 2"),
+        ("handlebench threads 1\nT1 destroy @0\n", ":2: expected an object"),
+        ("handlebench threads 1\nT1 create @0 switch=1:T9\n", ":2: expected switch="),
+        ("handlebench threads 1\nfill 2\n", "no step for a thread"),
+    ],
+)
+def test_a_bad_program_is_bad_input(handlebench, tmp_path, text, cause):
+    (tmp_path / "bad.txt").write_text(text)
+    assert cause in handlebench("replay", tmp_path / "bad.txt", "--impl", "locked", code=2).stderr
+
+
+def verified(source, cflags):
+    """As compare and advise check it."""
+    arguments = argparse.Namespace(impl=[str(source)], cflags=[cflags] if cflags else [])
+    return checker.verify(*implementations.resolve(arguments, "timed"))
+
+
+def test_what_is_timed_has_had_its_threads_checked():
+    promises = verified(FAULTS / "mutex.c", "")["promises"]
+    assert (promises["overlaps"], promises["race-free"]) == ("held", "held")
+    verdict = verified(FAULTS / "mutex.c", "-DFAULT=OPPOSITE_LOCK_ORDER")
+    assert (verdict["passed"], verdict["broken"]) == (False, "no-hang")
+
+
+def test_unseen_code_runs_on_real_threads_and_is_not_vouched_for():
+    verdict = verified(PLUGINS / "unseen.c", "-DCONDITION")
+    assert verdict["passed"] and verdict["threads"]["schedules"]
+    assert verdict["threads"]["unseen"] == "it uses a condition variable"
+    assert verdict["promises"]["overlaps"] == verdict["promises"]["race-free"] == "not reached"
+    assert "weaker" in verdict["gaps"][0]["what"]
+
+
+@ON_X86
+def test_real_threads_find_a_fault_in_a_prebuilt_module(handlebench, tmp_path):
+    module = tmp_path / "prebuilt.so"
+    compile_it = ["cc", "-O2", "-shared", "-fPIC", "-DUNLOCKED_DESTROY", f"-I{paths.INCLUDE}"]
+    subprocess.run([*compile_it, PLUGINS / "unseen.c", "-o", module], check=True)
+    found = search(module, "--stress", "--out", tmp_path)
+    assert found["broken"] in ("checks-destroy", "live-handles", "fixed-capacity")
+    assert "on real threads, neither shrunk nor sure to repeat" in found["finding"]
+    (tmp_path / "twice.txt").write_text(
+        "handlebench threads 1\nfill 1\nT1 destroy @0\nT2 destroy @0\n"
+    )
+    text = handlebench("replay", tmp_path / "twice.txt", "--impl", module, code=1).stdout
+    assert "The scheduler cannot see this code" in text
+
+
+def test_infer_finds_the_overlaps_that_hold(tmp_path):
+    def inferred(source, cflags="", **env):
+        options = ("--infer", "--schedules", 2000, "--out", tmp_path)
+        return search(scheduled(source, cflags), *options, **env)
+
+    found = inferred(FAULTS / "mutex.c", "-DFAULT=OPPOSITE_LOCK_ORDER")
+    assert list(found["refuted"]) == ["create-with-destroy"]
+    assert (len(found["overlaps"]), found["race_free"]) == (5, True)
+    assert inferred(PLUGINS / "locks.c", LOCK_KIND="6")["overlaps"] == ["resolve-with-resolve"]
+    found = inferred(FAULTS / "tagged_list.c", "-DPLAIN_LINKS")
+    assert (len(found["overlaps"]), list(found["refuted"])) == (6, ["race-free"])
+    assert inferred(FAULTS / "keyed_caches.c")["cached_slots"] == 2
+
+
+@pytest.mark.parametrize("engine", ["libfuzzer", "afl"])
+def test_an_engine_finds_a_threaded_fault(handlebench, tmp_path, engine):
+    subject = ("--impl", FAULTS / "mutex.c", "--cflags", "-DFAULT=RESOLVE_WITHOUT_LOCK")
+    options = ("--engine", engine, "--time", 2, "--empty-corpus", "--seed", 1, "--out", tmp_path)
+    text = handlebench("fuzz", *subject, *options, code=1).stdout
+    assert "mutex breaks race-free" in text and "Found by the fuzzer" in text
+    assert (tmp_path / "finding-mutex-1.txt").read_text().startswith("handlebench threads 1\n")

@@ -154,8 +154,8 @@ def test_check_prints_a_finding_that_replay_repeats_until_it_is_mended(handleben
     assert "deadlock" in text
     (verdict,) = json.loads((tmp_path / "check.json").read_text())["verdicts"]
     assert (verdict["broken"], verdict["promises"]["overlaps"]) == ("no-hang", "not reached")
-    words = shlex.split(re.search(r"To repeat it: (.*)", text)[1])[1:]
-    run = re.search(r"    main: .*(?=  Saved)", text, re.S)[0]
+    words = shlex.split(re.search(r"Replay: (.*)", text)[1])[1:]
+    run = re.search(r"    main: .*(?=  Replay)", text, re.S)[0]
     assert run in handlebench(*words, code=1).stdout
     mended = handlebench("replay", verdict["file"], "--impl", source).stdout
     assert "mutex: no finding; 10,001 schedules of 1 program" in mended

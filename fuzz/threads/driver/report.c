@@ -109,10 +109,9 @@ json_t *hnd_report_threads(const hnd_reporting *how, hnd_findings *findings) {
     for (uint32_t bit = 1; bit & HND_ANY_OVERLAP; bit <<= 1)
         if (how->impl->overlaps & ~findings->tested & bit)
             json_array_append_new(untested, json_string(hnd_overlap_name(bit)));
-    json_t *answer =
-        json_pack("{sbsIsIsfso}", "passed", !result->failed, "programs",
-                  (json_int_t)findings->programs, "schedules", (json_int_t)findings->schedules,
-                  "search_seconds", hnd_cpu_seconds(), "untested", untested);
+    json_t *answer = json_pack("{sbsIsIso}", "passed", !result->failed, "programs",
+                               (json_int_t)findings->programs, "schedules",
+                               (json_int_t)findings->schedules, "untested", untested);
     if (result->failed)
         add_finding(answer, how, findings);
     else if (findings->raced)

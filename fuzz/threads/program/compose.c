@@ -28,8 +28,10 @@ static uint32_t least(uint32_t one, uint32_t other) {
 
 /* Mostly tiny. Otherwise around a bitmap's word, or large enough to outlast the threads' caches. */
 static uint32_t pick_capacity(source *from, const hnd_impl *impl) {
-    uint32_t small = hnd_promises(impl, HND_FIXED_CAPACITY) ? 1 + pick(from, 5) : pick(from, 5);
-    if (impl->cached_slots && rarely(from, 3))
+    bool fixed = hnd_promises(impl, HND_FIXED_CAPACITY);
+    uint32_t small = fixed + pick(from, 5);
+    /* Only then is a fixed pool's early HND_FULL wrong. To a growing pool it is a mere hint. */
+    if (impl->cached_slots && rarely(from, fixed ? 3 : 12))
         return small + least(impl->cached_slots, 1024) * (1 + pick(from, 4));
     return rarely(from, 12) ? (32u << pick(from, 3)) - 1 + small : small;
 }

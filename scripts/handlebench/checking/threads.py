@@ -114,7 +114,7 @@ def finding_of(answer: Answer, out: Path | None, after: Sequence[str]) -> str:
         text += f"  The scheduler cannot see this code: {answer['unseen']}.\n"
     if out and answer.get("saved"):
         words = [paths.command(), "replay", str(out / answer["saved"]), *after]
-        text += f"  Saved. To repeat it: {shlex.join(words)}\n"
+        text += f"  Replay: {shlex.join(words)}\n"
     return text
 
 
@@ -178,14 +178,27 @@ def check(
             print(verdict["finding"] or "", end="", flush=True)
 
 
+def _options_for(implementation: Implementation) -> list[str]:
+    """An --impl and build options that lead to the same code again."""
+    recipe = implementation.recipe
+    if not recipe or implementation.prebuilt:
+        return ["--impl", implementation.spec]
+    adapter, *others = map(str, recipe.sources)
+    flags = {
+        "--cflags": max(recipe.compile_flags.values(), key=len),
+        "--adapter-cflags": recipe.adapter_flags,
+        "--ldflags": recipe.link_flags,
+    }
+    options = [f"{option}={shlex.join(words)}" for option, words in flags.items() if words]
+    return ["--impl", adapter, *(f"--source={other}" for other in others), *options]
+
+
 def verify(implementation: Implementation, verdict: Answer) -> None:
     """A shorter check, before timing or advice."""
     if implementation.declaration.overlaps and verdict["passed"]:
         out = paths.cache("findings")
         answer = run(subject_of(implementation), ["--out", out, *_BRIEFLY])
-        source = implementation.recipe.sources[0] if implementation.recipe else None
-        after = ["--impl", str(source or implementation.spec)]
-        _record(verdict, answer, out, after)
+        _record(verdict, answer, out, _options_for(implementation))
 
 
 def verdict_of(

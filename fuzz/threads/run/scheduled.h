@@ -15,10 +15,10 @@ typedef struct {
 } hnd_attempt;
 
 /* Call once, for an implementation from an instrumented module. Finds where it grows. */
-hnd_edges hnd_prepare_scheduling(const hnd_impl *impl);
+hnd_edges hnd_prepare_scheduling(const hnd_impl *subject);
 
 /* False if the run failed, or met something out of sight. hnd_observed has the rest. */
-bool hnd_run_schedule(const hnd_threaded_program *program, const hnd_impl *impl,
-                      const hnd_attempt *attempt, hnd_result *result);
+bool hnd_run_schedule(const hnd_threaded_program *wanted, const hnd_impl *subject,
+                      const hnd_attempt *attempt, hnd_result *out);
 
 #endif

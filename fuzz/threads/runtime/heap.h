@@ -10,7 +10,7 @@ typedef enum { HND_FROM_MALLOC, HND_FROM_CONFIG, HND_FROM_RUNTIME } hnd_origin;
 
 /* Never NULL, and not zeroed. */
 void *hnd_block_new(size_t size, size_t alignment, hnd_origin origin);
-void hnd_block_free(void *block);
+void hnd_block_free(void *pointer);
 /* Stops the run unless a live block starts here. */
 size_t hnd_block_size(const void *block);
 /* How much of the heap this run has used up. */
@@ -21,7 +21,7 @@ enum { HND_HEAP_BYTES = 1 << 30, HND_GRAIN = 16 };
 /* The heap is followed by a byte for each grain: how many of its bytes lie in a live block. */
 extern char *hnd_heap;
 
-void hnd_check_heap_range(size_t offset, size_t size, const char *did);
+void hnd_check_heap_range(size_t start, size_t size, const char *did);
 
 /* Stops the run if this is heap memory outside a live block. */
 static inline void hnd_check_heap(const volatile void *address, size_t size, const char *did) {

@@ -1,6 +1,7 @@
 #include "threads/runtime/library.h"
 
 #include "judge/map.h"
+#include "threads/runtime/cxx.h"
 #include "threads/runtime/exports.h"
 #include "threads/runtime/heap.h"
 #include "threads/runtime/races.h"

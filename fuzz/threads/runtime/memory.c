@@ -165,7 +165,7 @@ static hnd_word read_store(store *which, int order) {
     hnd_view_join(acquires(order) ? &hnd_self->view : &hnd_self->unfenced, &which->released);
     uint32_t storer = which->deed.thread;
     if (which->seen.ticks[storer] > hnd_self->view.ordered.ticks[storer] && which->deed.did)
-        hnd_note_unordered(which->deed);
+        hnd_note_unordered(which->deed, hnd_deed_now("the load"));
     return which->value;
 }
 

@@ -3,8 +3,8 @@
 #define HND_THREADS_OBSERVATIONS_H
 
 #include "judge/answers.h"
-#include "threads/runtime/clock.h"
 #include "threads/runtime/schedule.h"
+#include "threads/runtime/thread.h"
 
 #include <stdbool.h>
 
@@ -54,6 +54,10 @@ typedef struct {
 } hnd_note;
 
 typedef struct {
+    /* Notes and sites are kept, which costs time. */
+    bool traced;
+    /* Goes up as each call begins and ends, and with each note. */
+    uint64_t time;
     /* What ended the run early, and the first race of each kind, after which a run goes on. */
     hnd_fault stop, race, slot_race;
     uint32_t preemptions, older_reads;
@@ -68,5 +72,27 @@ typedef struct {
     hnd_note notes[HND_MAX_NOTES];
     hnd_site sites[HND_MAX_SITES];
 } hnd_observations;
+
+extern hnd_observations hnd_observed;
+/* Where the module lies, which differs between processes and so must not sway a run. */
+extern uintptr_t hnd_module_start, hnd_module_bytes;
+
+/* An offset for an address in the module, and any other as it is. */
+static inline uintptr_t hnd_relative(uintptr_t address) {
+    return address - hnd_module_start < hnd_module_bytes ? address - hnd_module_start : address;
+}
+
+uint16_t hnd_site_of(const hnd_thread *thread);
+
+static inline hnd_deed hnd_deed_of(const hnd_thread *thread, const char *did) {
+    return (hnd_deed){did, hnd_observed.traced ? hnd_site_of(thread) : 0, thread->index,
+                      thread->step, thread->finished_calls};
+}
+
+void hnd_add_note(hnd_deed deed, hnd_deed overlooked);
+/* The load has read this store of another thread, which does not happen before it. */
+void hnd_note_unordered(hnd_deed store, hnd_deed load);
+
+void hnd_reset_observations(bool traced);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "host/cli.h"
 #include "host/prng.h"
+#include "threads/runtime/cxx.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -34,10 +34,8 @@ typedef struct {
 
 static fiber fibers[HND_MAX_THREADS];
 hnd_thread *hnd_self = &fibers[HND_MAIN_THREAD].thread;
-hnd_observations hnd_observed;
 bool hnd_overlapping;
 uint64_t hnd_unwatched_until;
-uintptr_t hnd_module_start, hnd_module_bytes;
 
 static hnd_run_settings settings = {.patience = UINT64_MAX};
 static hnd_prng prng;
@@ -45,65 +43,15 @@ static ucontext_t outside;
 static bool running;
 static void (*main_body)(void), (*thread_body)(void);
 static uint32_t worker_count;
-static uint64_t now, calls, idle_accesses, last_place;
+static uint64_t calls, idle_accesses, last_place;
 static void *cxx_exceptions;
 
 static fiber *self(void) {
     return &fibers[hnd_self->index];
 }
 
-static uintptr_t relative(uintptr_t address) {
-    return address - hnd_module_start < hnd_module_bytes ? address - hnd_module_start : address;
-}
-
 static uint64_t place_of(const void *pc) {
-    return relative((uintptr_t)pc) * UINT64_C(0xbf58476d1ce4e5b9) >> 24;
-}
-
-static uint16_t site_of(const hnd_thread *thread) {
-    hnd_site site = {{0}};
-    uintptr_t pc = thread->pc;
-    uint32_t depth = thread->depth < HND_KEPT_CALLERS ? thread->depth : 0;
-    for (size_t i = 0; i < HND_SITE_DEPTH && relative(pc) != pc; i++) {
-        site.frames[i] = (uint32_t)relative(pc);
-        pc = depth ? thread->callers[--depth] : 0;
-    }
-    for (uint32_t i = 0; i < hnd_observed.site_count; i++)
-        if (memcmp(&hnd_observed.sites[i], &site, sizeof site) == 0)
-            return (uint16_t)i;
-    if (hnd_observed.site_count == HND_MAX_SITES)
-        return 0;
-    hnd_observed.sites[hnd_observed.site_count] = site;
-    return (uint16_t)hnd_observed.site_count++;
-}
-
-static hnd_deed deed_of(const hnd_thread *thread, const char *did) {
-    return (hnd_deed){did, settings.traced ? site_of(thread) : 0, thread->index, thread->step,
-                      thread->finished_calls};
-}
-
-hnd_deed hnd_deed_now(const char *did) {
-    return deed_of(hnd_self, did);
-}
-
-void hnd_add_note(hnd_deed deed, hnd_deed overlooked) {
-    if (settings.traced && hnd_observed.note_count < HND_MAX_NOTES)
-        hnd_observed.notes[hnd_observed.note_count++] = (hnd_note){++now, deed, overlooked};
-}
-
-void hnd_note_unordered(hnd_deed store) {
-    if (!settings.traced || hnd_observed.unordered_count == HND_MAX_NOTES)
-        return;
-    hnd_deed load = hnd_deed_now("the load");
-    for (uint32_t i = 0; i < hnd_observed.unordered_count; i++) {
-        const hnd_deed *known = hnd_observed.unordered[i];
-        if (known[0].site == store.site && known[0].thread == store.thread &&
-            known[1].site == load.site && known[1].step == load.step)
-            return;
-    }
-    hnd_deed *pair = hnd_observed.unordered[hnd_observed.unordered_count++];
-    pair[0] = store;
-    pair[1] = load;
+    return hnd_relative((uintptr_t)pc) * UINT64_C(0xbf58476d1ce4e5b9) >> 24;
 }
 
 static _Noreturn void leave(hnd_fault_kind kind, hnd_phrase text) {
@@ -129,7 +77,7 @@ static _Noreturn void stop_stuck(hnd_fault_kind kind, const char *text) {
     for (const fiber *each = fibers; each < fibers + HND_MAX_THREADS; each++) {
         const char *did = each->state == BLOCKED ? each->awaited_name : "spins";
         if (each->state != FINISHED && each->thread.in_call)
-            stop->deeds[stop->deed_count++] = deed_of(&each->thread, did);
+            stop->deeds[stop->deed_count++] = hnd_deed_of(&each->thread, did);
     }
     leave(kind, hnd_say("%s", text));
 }
@@ -259,7 +207,7 @@ void hnd_before_access(const void *pc, const volatile void *address, bool synchr
     uint64_t place = place_of(pc);
     me->thread.pc = (uintptr_t)pc;
     hnd_observed.accesses++;
-    watch_for_spin(me, place + relative((uintptr_t)address));
+    watch_for_spin(me, place + hnd_relative((uintptr_t)address));
     if (!hnd_overlapping)
         return;
     hnd_observed.synchronised |= synchronises;
@@ -318,7 +266,7 @@ uint64_t hnd_begin_pool_call(void) {
     hnd_self->pc = hnd_self->depth = 0;
     hnd_unwatched_until = hnd_observed.accesses + UNWATCHED_ACCESSES;
     calls++;
-    return ++now;
+    return ++hnd_observed.time;
 }
 
 uint64_t hnd_end_pool_call(void) {
@@ -326,7 +274,7 @@ uint64_t hnd_end_pool_call(void) {
     hnd_self->finished_calls++;
     idle_accesses = 0;
     tick();
-    return ++now;
+    return ++hnd_observed.time;
 }
 
 bool hnd_in_pool_call(void) {
@@ -391,31 +339,14 @@ void hnd_fork_and_join(uint32_t count, void (*body)(void)) {
     worker_count = 0;
 }
 
-void *hnd_cxx_function(const char *name) {
-    void *library = dlopen("libstdc++.so.6", RTLD_NOW | RTLD_NOLOAD);
-    return library ? dlsym(library, name) : NULL;
-}
-
-static void *find_cxx_exceptions(void) {
-    void *symbol = hnd_cxx_function("__cxa_get_globals");
-    void *(*get_globals)(void) = NULL;
-    memcpy(&get_globals, &symbol, sizeof get_globals);
-    return get_globals ? get_globals() : NULL;
-}
-
 void hnd_run_fibers(const hnd_run_settings *wanted, void (*body)(void)) {
-    hnd_observations *seen = &hnd_observed;
     if (!main_body)
-        cxx_exceptions = find_cxx_exceptions();
+        cxx_exceptions = hnd_cxx_exceptions();
     settings = *wanted;
     main_body = body;
     prng.state = settings.policy.seed;
-    seen->stop.kind = seen->race.kind = seen->slot_race.kind = HND_NO_FAULT;
-    seen->stop.deed_count = seen->schedule.count = seen->note_count = seen->unordered_count = 0;
-    seen->preemptions = seen->older_reads = 0;
-    seen->points = seen->accesses = now = idle_accesses = last_place = 0;
-    seen->site_count = 1;
-    seen->synchronised = false;
+    idle_accesses = last_place = 0;
+    hnd_reset_observations(settings.traced);
     for (uint32_t i = 0; i < HND_MAX_THREADS; i++)
         fibers[i].state = FINISHED;
     start_fiber(HND_MAIN_THREAD, run_main, &(hnd_view){0});

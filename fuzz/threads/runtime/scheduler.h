@@ -6,20 +6,6 @@
 
 #include <stdbool.h>
 
-enum { HND_KEPT_CALLERS = 64 };
-
-typedef struct {
-    uint8_t index, step, finished_calls;
-    /* Inside a call of the pool, where a switch is a preemption. */
-    bool in_call;
-    hnd_view view;
-    /* As of its last release fence; and what its relaxed loads would give an acquire fence. */
-    hnd_view fenced, unfenced;
-    /* Where it is in the pool's code. */
-    uintptr_t pc, callers[HND_KEPT_CALLERS];
-    uint32_t depth;
-} hnd_thread;
-
 typedef struct {
     hnd_policy policy;
     /* Plain accesses are switching points too. A pool that may not race has no need of that. */
@@ -33,15 +19,12 @@ typedef struct {
 } hnd_run_settings;
 
 extern hnd_thread *hnd_self;
-extern hnd_observations hnd_observed;
 /* False while the main thread runs alone. */
 extern bool hnd_overlapping;
 extern uint64_t hnd_unwatched_until;
-/* Where the module lies, which differs between processes and so must not sway a run. */
-extern uintptr_t hnd_module_start, hnd_module_bytes;
 
 /* Runs `body` as the main thread, until it returns or something stops the run. */
-void hnd_run_fibers(const hnd_run_settings *settings, void (*body)(void));
+void hnd_run_fibers(const hnd_run_settings *wanted, void (*body)(void));
 /* For the main thread: runs `body` as threads 1 to `count`, and joins them. */
 void hnd_fork_and_join(uint32_t count, void (*body)(void));
 
@@ -71,17 +54,13 @@ void hnd_wake(const void *object);
 /* How many stores the present load goes back: 0 to `most`. */
 uint32_t hnd_choose_older(uint32_t most);
 
-hnd_deed hnd_deed_now(const char *did);
-void hnd_add_note(hnd_deed deed, hnd_deed overlooked);
-/* The present load has read this store of another thread, which does not happen before it. */
-void hnd_note_unordered(hnd_deed store);
+static inline hnd_deed hnd_deed_now(const char *did) {
+    return hnd_deed_of(hnd_self, did);
+}
 
 /* Ends the run. The present thread `did` it; `other` may be NULL. */
 _Noreturn void hnd_stop_run(hnd_fault_kind kind, hnd_phrase text, const char *did,
                             const hnd_deed *other);
-
-/* A function of libstdc++, or NULL if the module did not bring that library with it. */
-void *hnd_cxx_function(const char *name);
 
 /* For a watchdog: whether a call of the pool is running, and a number that each one raises. */
 bool hnd_in_pool_call(void);

@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-#ifndef OVERLAPS
-#define OVERLAPS HND_ANY_OVERLAP
-#endif
-
 typedef struct {
     uint64_t generation;
     uint32_t next_free;
@@ -84,6 +80,6 @@ const hnd_impl *hnd_plugin(size_t index) {
     impl.create = create;
     impl.destroy = destroy;
     impl.resolve = resolve;
-    impl.overlaps = OVERLAPS;
+    impl.overlaps = HND_ANY_OVERLAP;
     return index ? NULL : &impl;
 }

@@ -1,5 +1,7 @@
 /* Ways to lock in C that the scheduler follows. LOCK_KIND in the environment picks one. */
-#define _GNU_SOURCE
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+#endif
 #include "guarded.h"
 
 #include <linux/futex.h>

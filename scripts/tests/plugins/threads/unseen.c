@@ -28,7 +28,6 @@ static void unlock(int kind) {
 #else
 void from_library(void);
 typedef uint32_t eight __attribute__((vector_size(32)));
-static volatile eight vector;
 static volatile int uses;
 
 #ifdef NO_SANITIZE
@@ -43,6 +42,7 @@ lock(int kind) {
 #elif defined(INTRINSIC)
     __builtin_ia32_mfence();
 #elif defined(VECTOR)
+    static volatile eight vector;
     vector = vector + 1;
 #elif defined(LIBRARY)
     from_library();

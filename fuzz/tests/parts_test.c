@@ -1,4 +1,5 @@
 #include "check/forge.h"
+#include "engine/rations.h"
 #include "host/prng.h"
 #include "judge/map.h"
 
@@ -36,14 +37,32 @@ static void forgeries_carry_and_stay_inside_the_width(void **state) {
         hnd_same_bits(hnd_forge(none, set, none, 16), (hnd_handle){UINT64_C(15) << 60, 15}));
     assert_true(hnd_same_bits(hnd_forge(none, set, none, 4), (hnd_handle){UINT64_C(15) << 28, 0}));
     static hnd_ref refs[2 * HND_MAX_NEIGHBOURS];
-    for (uint32_t bytes = 4; bytes <= 16; bytes *= 2)
+    for (uint32_t bytes = 2; bytes <= 16; bytes *= 2)
         assert_in_range(hnd_neighbours(0, bytes, refs), 16 * bytes, HND_MAX_NEIGHBOURS);
+}
+
+static void long_programs_get_their_share_and_an_admitted_one_stays_so(void **state) {
+    (void)state;
+    enum { SHORT = 10, LONG = 100000, ROUNDS = 300000 };
+    static hnd_rations rations = {.free_inputs = 3};
+    uint64_t admitted = 0;
+    for (uint64_t input = 1; input <= ROUNDS; input++) {
+        assert_true(hnd_admit(&rations, SHORT, hnd_mix(2 * input)));
+        hnd_charge(&rations, SHORT, 1000 * SHORT);
+        if (!hnd_admit(&rations, LONG, hnd_mix(2 * input + 1)))
+            continue;
+        hnd_charge(&rations, LONG, UINT64_C(1000) * LONG);
+        assert_true(hnd_admit(&rations, LONG, hnd_mix(2 * input + 1)));
+        admitted++;
+    }
+    assert_in_range(admitted * LONG, ROUNDS * SHORT / 5, ROUNDS * SHORT);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_map_agrees_with_an_array),
         cmocka_unit_test(forgeries_carry_and_stay_inside_the_width),
+        cmocka_unit_test(long_programs_get_their_share_and_an_admitted_one_stays_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

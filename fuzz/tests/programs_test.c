@@ -129,16 +129,45 @@ static void version_2_passes_over_an_opcode_that_is_still_spare(void **state) {
     hnd_program_free(&program);
 }
 
+static void version_2_keeps_its_meaning(void **state) {
+    (void)state;
+    static const char bytes[] =
+        HND_BYTES_MARKER "\0\0\x70\0\xd0\x01\x30\x04\x10\x03\0\x10\x05\x07\x10\x06";
+    hnd_program program = {0};
+    hnd_decode_program(&program, (const uint8_t *)bytes, sizeof bytes - 1);
+    char *text = text_of(&program);
+    assert_string_equal(text,
+                        "handlebench program 1\nopen A capacity=16\ncreate A  # @0\nsnapshot A 0\n"
+                        "restore A 1\nopen B like=A\nload B order=newest\ncreate-at B @0\n"
+                        "maintain B 7\nrepeat\n");
+    free(text);
+    hnd_program_free(&program);
+}
+
 static void malformed_lines_are_refused(void **state) {
     (void)state;
     static const char *const lines[] = {
-        "create B",           "open A",
-        "resolve A @1",       "resolve A",
-        "fill A -1",          "fill A 99999999999",
-        "fill A 1 2",         "resolve A @0:flip(128)",
-        "resolve A @0..@0x",  "resolve-many A @0..@1",
-        "fail-once 0",        "drain A order=sideways",
-        "list A 1 offset=16", "resolve A @0:clear(9,3)",
+        "create B",
+        "open A",
+        "resolve A @1",
+        "resolve A",
+        "fill A -1",
+        "fill A 99999999999",
+        "fill A 1 2",
+        "resolve A @0:flip(128)",
+        "resolve A @0..@0x",
+        "resolve-many A @0..@1",
+        "fail-once 0",
+        "drain A order=sideways",
+        "list A 1 offset=16",
+        "resolve A @0:clear(9,3)",
+        "snapshot A 8",
+        "create-at A zero",
+        "create-at A @0:flip(1)",
+        "open B like=7",
+        "maintain A 4294967296",
+        "repeat twice",
+        "load A keep=1",
     };
     for (size_t i = 0; i < sizeof lines / sizeof lines[0]; i++) {
         char text[200];
@@ -159,6 +188,7 @@ int main(void) {
         cmocka_unit_test(a_cut_renumbers_the_objects_after_it),
         cmocka_unit_test(bytes_keep_their_meaning),
         cmocka_unit_test(version_2_passes_over_an_opcode_that_is_still_spare),
+        cmocka_unit_test(version_2_keeps_its_meaning),
         cmocka_unit_test(malformed_lines_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

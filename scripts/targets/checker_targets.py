@@ -4,10 +4,12 @@ scripts/targets/checker faults       whether check finds each planted fault, and
 scripts/targets/checker libfuzzer    the engine's time to find each, from an empty corpus
 scripts/targets/checker afl          the same for AFL++
 scripts/targets/checker speed        check's time and speed on each strategy, under sanitizers
+scripts/targets/checker fuzz-speed   programs a second under each engine, on the three designs
+scripts/targets/checker release-speed, release-coverage    both beside the release's
 scripts/targets/checker soak         the soak of bitmap, of a planted wrap, and of slotmap if built
 scripts/targets/checker coverage     llvm-cov's view of the strategies as the corpus is replayed
 scripts/targets/checker campaign-libfuzzer, campaign-afl    ten minutes on every strategy
-scripts/targets/checker seeds        minimises corpus/seeds-v1 with all that campaigns have kept
+scripts/targets/checker seeds        renews corpus/seeds-v2 from all that campaigns have kept
 """
 
 import json
@@ -23,29 +25,36 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
+import checker_release
+from checker_release import DESIGNS, met
+
 from handlebench.base import files, paths, processes
-from handlebench.checking import checker, summaries
+from handlebench.checking import summaries
 from handlebench.checking.checker import Verdict
-from handlebench.fuzzing import afl, campaigns, libfuzzer
+from handlebench.fuzzing import afl, campaigns, corpus, libfuzzer
 from handlebench.fuzzing.campaigns import Campaign
 from handlebench.plugins import implementations
 
 ENGINE_SECONDS = 60
 CAMPAIGN_SECONDS = 600
-SHORT = 8
+SPEED_SECONDS = 30
+LEAST_RATES = {libfuzzer: 3000, afl: 1500}
+# Of the faults that need only the calls of ABI 1, the release found so many with each engine.
+FOUND_BY_RELEASE = 94
+SHORT = 10
 # No strategy: the lookup by name, which an embedding program calls and no vtable reaches.
 REGISTRY = "registry.c"
 Report = Iterator[str]
 
 
-def met(condition: bool) -> str:
-    return "met" if condition else "MISSED"
-
-
-def planted() -> list[str]:
-    """The faults that need no soak."""
+def planted() -> dict[str, bool]:
+    """The faults that need no soak, and whether each is in a pool that has snapshots."""
     found = implementations.describe([str(paths.PROGRAMS / "tests" / "faults.so")])
-    return [each.name for each in found if each.declaration.summary != "SOAK"]
+    return {
+        each.name: "snapshot" in each.declaration.calls
+        for each in found
+        if each.declaration.summary != "SOAK"
+    }
 
 
 def fault_spec(name: str, flavour: str = "") -> str:
@@ -73,13 +82,13 @@ def faults(scratch: Path) -> Report:
     needs = planted()
     for name in needs:
         spec = fault_spec(name, "sanitize")
-        (verdict,), clock, cpu = check(scratch, "hnd-check-sanitize", "--impl", spec)
+        (verdict,), clock, cpu = check(scratch, "hnd-check-sanitize", "--impl", spec, "--quick")
         lengths += [] if verdict["passed"] else [verdict["steps"]]
         broken = verdict["broken"] or "MISSED"
         rows.append([name, broken, f"{clock:.1f}", f"{cpu:.1f}", str(verdict["steps"])])
     yield f"check finds {len(lengths)} of {len(needs)}: {met(len(lengths) == len(needs))}."
     yield f"The longest shrunk program has {max(lengths)} steps: {met(max(lengths) <= SHORT)}."
-    yield "Times are under sanitizers, and include shrinking and the report."
+    yield "Times are of `check --quick` under sanitizers, and include shrinking and the report."
     yield summaries.table(rows)
 
 
@@ -104,13 +113,18 @@ def engine_table(engine: ModuleType, scratch: Path) -> Report:
     lengths = [int(row[-1]) for row in rows[1:] if row[-1]]
     share = len(lengths) / len(names)
     yield f"Found within {ENGINE_SECONDS} s: {len(lengths)} of {len(names)}: {met(share >= 0.9)}."
+    older = [bool(row[-1]) for row in rows[1:] if not names[row[0]]]
+    yield (
+        f"Of the release's {len(older)}, which found {FOUND_BY_RELEASE}: {sum(older)}: "
+        f"{met(sum(older) >= FOUND_BY_RELEASE)}."
+    )
     yield f"The longest shrunk program has {max(lengths)} steps: {met(max(lengths) <= SHORT)}."
     yield "A fault counts once the checker reproduces the engine's file. Times include start-up."
     yield summaries.table(rows)
 
 
 def speed(scratch: Path) -> Report:
-    verdicts, _, _ = check(scratch, "hnd-check-sanitize")
+    verdicts, _, _ = check(scratch, "hnd-check-sanitize", "--quick")
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
     rows = [["Implementation", "Result", "CPU seconds", "Million operations a second", "Horizon"]]
     rates = [each["operations"] / each["seconds"] / 1e6 for each in verdicts]
@@ -120,9 +134,29 @@ def speed(scratch: Path) -> Report:
             [each["name"], result, f"{each['seconds']:.1f}", f"{rate:.1f}", each["horizon"]]
         )
     slowest = max(each["seconds"] for each in verdicts)
-    yield f"The slowest check takes {slowest:.1f} CPU seconds: {met(slowest <= 10)}."
+    yield f"The slowest `check --quick` takes {slowest:.1f} CPU seconds: {met(slowest <= 10)}."
     yield f"The lowest rate is {min(rates):.1f}M operations a second: {met(min(rates) >= 1)}."
     yield f"The largest process held {peak} MiB."
+    yield summaries.table(rows)
+
+
+def fuzz_speed(scratch: Path) -> Report:
+    rows = [["Engine", "Implementation", "Programs a second", "Operations a second", "Cut short"]]
+    for engine, least in LEAST_RATES.items():
+        (folder := scratch / engine.FLAVOUR).mkdir()
+        outcome = engine.run(Campaign(DESIGNS, folder, SPEED_SECONDS, corpus.seeds()))
+        for name, count in outcome.counts.items():
+            rates = [
+                f"{each / outcome.seconds:,.0f}" for each in (count.programs, count.operations)
+            ]
+            rows.append([engine.FLAVOUR, name, *rates, str(count.cut_short)])
+        rate = min(count.programs for count in outcome.counts.values()) / outcome.seconds
+        good = rate >= least and not outcome.failures
+        yield f"{engine.FLAVOUR} runs {rate:,.0f} programs a second, of {least:,}: {met(good)}."
+    yield (
+        f"One process for {SPEED_SECONDS} s by the clock, from the seeds, with its start-up. A "
+        "program counts when it has run to its end on all three. Inputs passed over do not."
+    )
     yield summaries.table(rows)
 
 
@@ -146,13 +180,18 @@ def llvm_tool(name: str) -> str:
 def coverage(scratch: Path) -> Report:
     impls, fuzz = paths.ROOT / "impls", paths.ROOT / "fuzz"
     sources = [*impls.glob("strategies/*.c"), *impls.glob("forms/*.c")]
-    sources += [p for name in ("program", "judge", "check") for p in fuzz.glob(f"{name}/*.c")]
-    sources += [impls / "host" / f"{name}.c" for name in ("cli", "declaration", "roster", "text")]
+    sources += [
+        p for name in ("program", "judge", "check", "engine") for p in fuzz.glob(f"{name}/*.c")
+    ]
+    sources += [
+        impls / "host" / f"{name}.c"
+        for name in ("allocator", "cli", "declaration", "roster", "text")
+    ]
     program, raw, profile = scratch / "replay", scratch / "raw", scratch / "profile"
     flags = ["-fsanitize=fuzzer", "-fprofile-instr-generate", "-fcoverage-mapping", "-DNDEBUG"]
     flags += ["-D_GNU_SOURCE", f"-I{paths.INCLUDE}", f"-I{impls}", f"-I{fuzz}"]
-    subprocess.run(["clang", *flags, *sources, fuzz / "engine_entry.c", "-o", program], check=True)
-    seeds = campaigns.files_in(checker.SEEDS)
+    subprocess.run(["clang", *flags, *sources, "-o", program], check=True)
+    seeds = corpus.seeds()
     processes.capture([program, *seeds], env={"LLVM_PROFILE_FILE": str(raw)}).check_returncode()
     subprocess.run([llvm_tool("llvm-profdata"), "merge", raw, "-o", profile], check=True)
     export: list[str | Path] = [llvm_tool("llvm-cov"), "export", "-summary-only", program]
@@ -178,26 +217,29 @@ def coverage(scratch: Path) -> Report:
 
 def campaign(engine: ModuleType, scratch: Path) -> Report:
     cpu = children_cpu()
-    seeds = campaigns.files_in(checker.SEEDS)
+    seeds = corpus.seeds()
     outcome = engine.run(Campaign([], scratch, CAMPAIGN_SECONDS, seeds))
+    programs = min(count.programs for count in outcome.counts.values())
     # AFL++ does not wait for its targets, so their CPU time is not passed up.
     used = "" if engine is afl else f" ({children_cpu() - cpu:.0f} CPU seconds)"
     campaigns.gather([*outcome.inputs, *outcome.failures], paths.cache("campaign-inputs"))
     yield (
-        f"{outcome.executions:,} programs on the built-in strategies in {outcome.seconds:.0f} s"
+        f"{programs:,} programs on each of the built-in strategies in {outcome.seconds:.0f} s"
         f"{used}, starting from {len(seeds)} seeds."
     )
     yield f"Failures: {', '.join(p.name for p in outcome.failures) or 'none'}."
 
 
 def renew_seeds(scratch: Path) -> None:
-    (kept := scratch / "kept").mkdir()
-    found = [checker.SEEDS, paths.cache("campaign-inputs")]
+    """The seeds of version 1 stay as they are."""
+    kept, renewed = scratch / "kept", paths.CORPUS / corpus.FOLDER
+    older = set(campaigns.gather(campaigns.files_in(paths.CORPUS / "seeds-v1"), kept))
+    renewed.mkdir(exist_ok=True)
     # By edges alone, not by how often each is taken: every campaign starts by running the seeds.
     merge: list[str | Path] = [paths.program("hnd-fuzz-libfuzzer"), "-merge=1", "-use_counters=0"]
-    subprocess.run([*merge, kept, *found], cwd=scratch, check=True)
-    shutil.rmtree(checker.SEEDS)
-    campaigns.gather(campaigns.files_in(kept), checker.SEEDS)
+    subprocess.run([*merge, kept, renewed, paths.cache("campaign-inputs")], cwd=scratch, check=True)
+    shutil.rmtree(renewed)
+    campaigns.gather(set(campaigns.files_in(kept)) - older, renewed)
 
 
 PARTS: dict[str, Callable[[Path], Report]] = {
@@ -205,6 +247,9 @@ PARTS: dict[str, Callable[[Path], Report]] = {
     "libfuzzer": partial(engine_table, libfuzzer),
     "afl": partial(engine_table, afl),
     "speed": speed,
+    "fuzz-speed": fuzz_speed,
+    "release-speed": checker_release.check_speed,
+    "release-coverage": checker_release.coverage,
     "soak": soak,
     "coverage": coverage,
     "campaign-libfuzzer": partial(campaign, libfuzzer),

@@ -1,14 +1,20 @@
 """Campaigns on both engines: the corpus, and each way in which an engine hides a failure."""
 
 import argparse
+import os
 import random
+import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from waiting import wait_until
 
+from handlebench.base import paths
 from handlebench.fuzzing import afl, campaigns, corpus, libfuzzer
 from handlebench.plugins import implementations
 
@@ -72,3 +78,62 @@ def test_a_newer_corpus_is_refused(handlebench, tmp_path):
     (tmp_path / "seeds-v99").mkdir()
     (tmp_path / "seeds-v99/input").write_bytes(b"x")
     assert "newer" in handlebench("fuzz", "--corpus", tmp_path, code=2).stderr
+
+
+@ENGINES
+def test_identical_wants_the_same_bits(handlebench, engine, tmp_path):
+    options = ["--identical", "--engine", engine, "--empty-corpus", "--corpus", tmp_path / "corpus"]
+    done = handlebench("fuzz", "--impl", "packed", "--impl", "dense", *options, code=1)
+    assert "dense breaks identical" in done.stdout
+    assert "two or more" in handlebench("fuzz", "--impl", "ids", *options, code=2).stderr
+
+
+def test_each_implementation_is_counted(handlebench, tmp_path):
+    pair = ["--impl", "packed", "--impl", "packed-simd", "--identical"]
+    done = handlebench("fuzz", *pair, "--time", 1, "--empty-corpus", "--corpus", tmp_path)
+    rows = re.findall(r"^  (\S+) +([\d,]+) programs.*, ([\d,]+) operations", done.stdout, re.M)
+    assert [name for name, _, _ in rows] == ["packed", "packed-simd"]
+    for _, programs, operations in rows:
+        assert 0 < int(programs.replace(",", "")) < int(operations.replace(",", ""))
+
+
+@pytest.mark.parametrize("tool", [libfuzzer, afl])
+def test_an_engine_finds_the_newer_steps_from_nothing(tool, tmp_path):
+    spec = f"{paths.PROGRAMS}/tests/faults-{tool.FLAVOUR}.so:restore-forgets-count"
+    assert tool.run(campaigns.Campaign([spec], tmp_path, 60)).failures
+
+
+def test_afl_without_a_bound_on_inputs(monkeypatch, tmp_path):
+    older = tmp_path / "bin" / "afl-fuzz"
+    older.parent.mkdir()
+    real = shlex.quote(paths.tool("afl-fuzz"))
+    older.write_text(
+        f'#!/bin/sh\ncase " $* " in *" -h "* | *" -G "*) exit 1;; esac\nexec {real} "$@"\n'
+    )
+    older.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{older.parent}{os.pathsep}{os.environ['PATH']}")
+    assert afl.run(campaigns.Campaign(["index"], tmp_path, 1)).counts["index"].programs
+
+
+def working_in(folder):
+    def folder_of(link):
+        try:
+            return str(link.readlink())
+        except OSError:
+            return ""
+
+    return [p for p in Path("/proc").glob("[0-9]*/cwd") if folder_of(p).startswith(str(folder))]
+
+
+@ENGINES
+def test_no_engine_outlives_a_killed_command(engine, tmp_path):
+    out = tmp_path / "out"
+    command = [sys.executable, "-m", "handlebench", "fuzz", "--impl", "index", "--engine", engine]
+    command += ["--time", "200", "--jobs", "2", "--empty-corpus", "--out", out]
+    environment = {**os.environ, "PYTHONPATH": str(paths.ROOT / "scripts")}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as fuzzing:
+        try:
+            wait_until(lambda: any(out.glob(".work-*/counts")) and len(working_in(out)) > 2)
+        finally:
+            fuzzing.kill()
+    wait_until(lambda: not working_in(out))

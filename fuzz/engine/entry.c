@@ -18,15 +18,19 @@
 #include <sys/time.h>
 
 #pragma weak hnd_plugin
+#pragma weak LLVMFuzzerMutate
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed);
 
 static hnd_roster roster;
 static hnd_monitor monitor;
 static hnd_rations rations = {.free_inputs = UINT64_MAX};
 static hnd_engine_count *counts;
 static bool running;
+static volatile uint64_t marked_inputs;
 static volatile sig_atomic_t out_of_time;
 
 #if HND_HAS_ASAN
@@ -104,6 +108,23 @@ static _Noreturn void report(const hnd_entry *entry, const hnd_program *program,
     abort();
 }
 
+/* libFuzzer prefers the shorter of two inputs, so it would strip the marker and lose the newer
+   steps. Every input that it makes gets one. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
+    (void)seed;
+    size_t marker = sizeof HND_BYTES_MARKER - 1;
+    if (room <= marker)
+        return LLVMFuzzerMutate(bytes, size, room);
+    if (hnd_has_marker(bytes, size)) {
+        size -= marker;
+    } else {
+        size = size < room - marker ? size : room - marker;
+        memmove(bytes + marker, bytes, size);
+        memcpy(bytes, HND_BYTES_MARKER, marker);
+    }
+    return marker + LLVMFuzzerMutate(bytes + marker, size, room - marker);
+}
+
 /* Time may run out, so `first` says which implementation goes first. */
 static void run_on_all(const hnd_program *program, size_t first) {
     for (size_t i = 0; i < roster.count; i++) {
@@ -120,6 +141,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     /* AFL++ warms each process up with this, and would blame its failure on some other input. */
     if (size == 4 && memcmp(bytes, "##SI", size) == 0)
         return 0;
+    /* A branch of its own, so that AFL++ does not trim the marker away as having no effect. */
+    if (hnd_has_marker(bytes, size))
+        marked_inputs++;
     hnd_program program = {0};
     uint64_t work = hnd_decode_program(&program, bytes, size), hash = hnd_hash_input(bytes, size);
     if (program.count && hnd_admit(&rations, work, hash)) {

@@ -264,11 +264,15 @@ static bool has_room(const composer *from) {
     return from->program->count < MAX_DECODED_STEPS && from->work <= MAX_WORK;
 }
 
+bool hnd_has_marker(const uint8_t *bytes, size_t size) {
+    size_t marker = strlen(HND_BYTES_MARKER);
+    return size >= marker && memcmp(bytes, HND_BYTES_MARKER, marker) == 0;
+}
+
 uint64_t hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size) {
     composer from = {.program = program, .bytes = bytes, .size = size};
-    size_t marker = strlen(HND_BYTES_MARKER);
-    from.version_2 = size >= marker && memcmp(bytes, HND_BYTES_MARKER, marker) == 0;
-    from.used = from.version_2 ? marker : 0;
+    from.version_2 = hnd_has_marker(bytes, size);
+    from.used = from.version_2 ? strlen(HND_BYTES_MARKER) : 0;
     while (from.used < size && has_room(&from))
         compose_step(&from, draw(&from));
     return from.work;

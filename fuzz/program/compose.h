@@ -10,6 +10,8 @@
 enum { HND_BYTES_VERSION = 2 };
 #define HND_BYTES_MARKER "\x89HB2"
 
+bool hnd_has_marker(const uint8_t *bytes, size_t size);
+
 /* Any bytes will do. The program's work is bounded, and bytes past that bound are ignored. Returns
  * an estimate of that work, in calls. */
 uint64_t hnd_decode_program(hnd_program *program, const uint8_t *bytes, size_t size);

@@ -20,6 +20,8 @@ from handlebench.plugins import implementations
 
 MINIMAL = Path(__file__).parent / "plugins" / "minimal.c"
 ENGINES = pytest.mark.parametrize("engine", ["libfuzzer", "afl"])
+AFL = pytest.mark.skipif(not (paths.PROGRAMS / "hnd-fuzz-afl").exists(), reason="needs AFL++")
+TOOLS = {"libfuzzer": libfuzzer, "afl": afl}
 
 
 def faulty(statement):
@@ -45,15 +47,17 @@ def test_a_finding_is_shrunk_saved_and_replayable(handlebench, engine, tmp_path)
     assert "programs in" not in again.stdout
 
 
+@AFL
 def test_afl_finds_leaks(handlebench):
     leak = faulty("static void *volatile lost; lost = malloc(9); lost = 0")
     done = handlebench("fuzz", *leak, "--engine", "afl", "--time", 1, "--empty-corpus", code=1)
     assert "leak" in done.stdout.lower()
 
 
-@pytest.mark.parametrize("tool", [libfuzzer, afl])
+@ENGINES
 @pytest.mark.parametrize("statement", ["abort()", "for (;;)"])
-def test_a_starting_input_that_fails_is_a_failure(tool, statement, tmp_path):
+def test_a_starting_input_that_fails_is_a_failure(engine, statement, tmp_path):
+    tool = TOOLS[engine]
     arguments = argparse.Namespace(impl=[str(MINIMAL)], cflags=[faulty(statement)[-1]])
     specs = [each.spec for each in implementations.resolve(arguments, tool.FLAVOUR)]
     seeds = [tmp_path / f"seed{number}" for number in range(8)]
@@ -63,6 +67,7 @@ def test_a_starting_input_that_fails_is_a_failure(tool, statement, tmp_path):
     assert outcome.failures[0].read_bytes() in {seed.read_bytes() for seed in seeds}
 
 
+@AFL
 def test_the_corpus_grows_across_engines_and_loses_nothing(handlebench, tmp_path):
     (tmp_path / "mine").write_bytes(b"an input of the user's own")
     options = ["fuzz", "--impl", MINIMAL, "--time", 1, "--corpus", tmp_path]
@@ -97,12 +102,13 @@ def test_each_implementation_is_counted(handlebench, tmp_path):
         assert 0 < int(programs.replace(",", "")) < int(operations.replace(",", ""))
 
 
-@pytest.mark.parametrize("tool", [libfuzzer, afl])
-def test_an_engine_finds_the_newer_steps_from_nothing(tool, tmp_path):
-    spec = f"{paths.PROGRAMS}/tests/faults-{tool.FLAVOUR}.so:restore-forgets-count"
-    assert tool.run(campaigns.Campaign([spec], tmp_path, 60)).failures
+@ENGINES
+def test_an_engine_finds_the_newer_steps_from_nothing(engine, tmp_path):
+    spec = f"{paths.PROGRAMS}/tests/faults-{engine}.so:restore-forgets-count"
+    assert TOOLS[engine].run(campaigns.Campaign([spec], tmp_path, 60)).failures
 
 
+@AFL
 def test_afl_without_a_bound_on_inputs(monkeypatch, tmp_path):
     older = tmp_path / "bin" / "afl-fuzz"
     older.parent.mkdir()

@@ -15,7 +15,7 @@ enum { GROWING = 1, FIXED = 2, BOTH = 3 };
     static hnd_status fixed_##name(const hnd_config *config, void **pool) {        \
         return hnd_saving_open((saving_design){name, shape, true}, config, pool);  \
     }
-#include "designs.def"
+#include "switches.def"
 
 static const struct {
     unsigned kinds;
@@ -25,7 +25,7 @@ static const struct {
 } rows[] = {
 #define DESIGN(name, kinds, shape, summary) \
     {kinds, shape, #name, #summary, {open_##name, fixed_##name}},
-#include "designs.def"
+#include "switches.def"
 };
 
 static void declare_shape(hnd_impl *impl, saving_design design) {

@@ -9,7 +9,7 @@
 
 typedef enum {
 #define DESIGN(name, ...) name,
-#include "designs.def"
+#include "switches.def"
 } saving_switch;
 
 typedef enum {

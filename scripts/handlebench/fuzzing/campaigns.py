@@ -20,8 +20,8 @@ _PROGRESS_SECONDS = 10
 # A user's own settings could hide findings, or stop AFL++ from starting.
 _OVERRIDDEN = (*processes.SANITIZER_SETTINGS, "HND_IMPLS", "HND_IDENTICAL")
 _OVERRIDDEN += ("HND_RATION_AFTER", "HND_COUNTS")
-# A program of one step in each version of the encoding, whose marker an engine would not guess.
-_FIRST_INPUTS = {"one": b"\0", "two": b"\x89HB2\0"}
+# One create, after the marker of version 2, which an engine would not guess.
+_FIRST_INPUT = b"\x89HB2\0"
 # hnd_engine_count, of fuzz/engine/counts.h.
 _COUNT = struct.Struct("QQQ232s")
 # Its input ends when this command does, however that comes about. It then stops the engine.
@@ -94,8 +94,7 @@ def prepare(campaign: Campaign) -> dict[str, str]:
     """Fills the folder `start`, and returns the settings that only a campaign's target gets."""
     start = campaign.folder / "start"
     if not gather(campaign.inputs, start):
-        for name, content in _FIRST_INPUTS.items():
-            (start / name).write_bytes(content)
+        (start / "first").write_bytes(_FIRST_INPUT)
     return {
         "HND_RATION_AFTER": str(len(files_in(start)) + 1),
         "HND_COUNTS": str((campaign.folder / "counts").absolute()),

@@ -141,7 +141,9 @@ def clean(_: Path) -> Report:
     for name, subject in correct_pools():
         run = threads.run(subject, ["--schedules", "1000000", "--time", "3600"])
         failed += not run["passed"] or "unseen" in run or bool(run["untested"])
-        result = run.get("broken") or ("clean; races, as declared" if "race" in run else "clean")
+        result = run.get("broken") or (
+            "clean, with a race as a weakness" if "race" in run else "clean"
+        )
         rows.append([name, f"{run['schedules']:,}", f"{run['programs']:,}", result])
     yield f"{len(rows) - 1 - failed} of {len(rows) - 1} correct pools are clean: {met(not failed)}."
     yield summaries.table(rows)

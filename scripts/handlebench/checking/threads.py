@@ -218,16 +218,16 @@ def replay(
     verdicts = []
     for each in implementations.resolve(arguments, "timed") if programs else []:
         if not each.declaration.overlaps:
-            if arguments.impl:
-                terminal.warn(f"{each.name} declares no overlaps, so threaded programs are not run")
-            continue
+            if not arguments.impl:
+                continue
+            terminal.warn(f"{each.name} declares no overlaps, so the threads' calls take turns")
         subject = subject_of(each)
         for program in programs:
             answer = run(
                 subject, ["--replay", program, *_BRIEFLY, *(["--out", str(out)] if out else [])]
             )
             if unsafe := answer.get("unsafe_steps"):
-                terminal.warn(f"{each.name} declares too little for {unsafe} steps of {program}")
+                terminal.warn(f"{program}: {unsafe} steps skipped: {each.name} declares too little")
             verdicts.append(verdict_of(each.name, answer, arguments, out))
             if not answer["passed"]:
                 break

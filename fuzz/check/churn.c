@@ -26,7 +26,7 @@ typedef struct {
     unsigned manner, retirements;
     uint64_t done, next_checkpoint;
     hnd_object samples[SAMPLES];
-    /* A bit for each numbered object's handle, so that most new handles need no lookup. */
+    /* A bit for each handle that is remembered, so that most new handles need no lookup. */
     uint64_t filter[FILTER_WORDS];
 } churner;
 
@@ -34,6 +34,20 @@ typedef struct {
 #define UNSANITIZED __attribute__((no_sanitize("undefined")))
 
 static const hnd_ref unnamed = {.object = HND_UNNAMED_OBJECT};
+
+UNSANITIZED static unsigned filter_bit(hnd_handle handle) {
+    return (unsigned)((handle.lo + 31 * handle.hi) * 0x9e3779b97f4a7c15u >> 52);
+}
+
+static void add_to_filter(churner *churn, hnd_handle handle) {
+    unsigned bit = filter_bit(handle);
+    churn->filter[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
+static bool is_at_horizon(const hnd_model *model, const hnd_object *dead) {
+    return hnd_model_reuses(model, dead) + 1 == model->impl->stale_horizon ||
+           model->created - dead->birth + 1 == model->impl->create_horizon;
+}
 
 static void ask_about(churner *churn, const hnd_object *object) {
     if (churn->manner == HND_CHURN_BATCH)
@@ -62,14 +76,15 @@ static void finish_cycle(churner *churn, const hnd_object *asked) {
         return;
     /* Where destroy raises the generation, an old handle comes back while its slot is empty. */
     for (const hnd_object *sample = samples; sample < samples + PREVIOUS; sample++)
-        if (sample->life != HND_UNBORN &&
-            hnd_model_reuses(model, sample) + 1 == model->impl->stale_horizon)
+        if (sample->life != HND_UNBORN && is_at_horizon(model, sample))
             ask_about(churn, sample);
     hnd_object *dead = &samples[PREVIOUS];
     *dead = model->churned;
     ask_about(churn, dead);
     if (dead->generation == model->lifetimes && churn->retirements++ < PROBED_RETIREMENTS)
         hnd_probe(run, churn->pool, HND_UNNAMED_OBJECT, dead);
+    if (churn->done <= SECOND || churn->done >= churn->next_checkpoint)
+        add_to_filter(churn, dead->handle);
     if (churn->done <= SECOND)
         samples[churn->done] = *dead;
     if (churn->done >= churn->next_checkpoint) {
@@ -83,7 +98,7 @@ static uint64_t least(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
-/* How many cycles can pass before a checkpoint, the last cycle, or the last reuse inside the
+/* How many cycles can pass before a checkpoint, the last cycle, or the last create inside the
    horizon of `*asked`: the oldest sample that must still be refused. */
 static uint64_t uneventful_cycles(const churner *churn, uint64_t remaining,
                                   const hnd_object **asked) {
@@ -93,39 +108,36 @@ static uint64_t uneventful_cycles(const churner *churn, uint64_t remaining,
     uint64_t cycles =
         least(least(remaining - 1, LONGEST_FAST_RUN), churn->next_checkpoint - churn->done);
     for (const hnd_object *sample = churn->samples; sample < churn->samples + PREVIOUS; sample++) {
-        uint64_t reuses = hnd_model_reuses(model, sample);
-        if (reuses + 1 < model->impl->stale_horizon) {
+        uint64_t refused_for = hnd_creates_refused_for(model, sample);
+        if (refused_for) {
             *asked = sample;
-            return least(cycles, model->impl->stale_horizon - reuses - 2);
+            return least(cycles, refused_for - 1);
         }
     }
     return cycles;
 }
 
-UNSANITIZED static unsigned filter_bit(hnd_handle handle) {
-    return (unsigned)((handle.lo + 31 * handle.hi) * 0x9e3779b97f4a7c15u >> 52);
+/* False is certain: no numbered object and no sample but the last has had these bits. */
+UNSANITIZED static bool may_be_known(const churner *churn, hnd_handle handle) {
+    unsigned bit = filter_bit(handle);
+    return churn->filter[bit / 64] >> bit % 64 & 1;
 }
 
 static void fill_filter(churner *churn) {
     const hnd_model *model = &churn->pool->model;
+    add_to_filter(churn, (hnd_handle){0, 0});
     if (model->object_count > 64 * FILTER_WORDS)
         memset(churn->filter, 0xff, sizeof churn->filter);
     else
-        for (uint32_t i = 0; i < model->object_count; i++) {
-            unsigned bit = filter_bit(model->objects[i].handle);
-            churn->filter[bit / 64] |= UINT64_C(1) << bit % 64;
-        }
+        for (uint32_t i = 0; i < model->object_count; i++)
+            add_to_filter(churn, model->objects[i].handle);
 }
 
-UNSANITIZED static bool is_fresh(const churner *churn, hnd_handle handle) {
-    const hnd_model *model = &churn->pool->model;
-    unsigned bit = filter_bit(handle);
-    for (size_t i = 0; i < SAMPLES; i++)
+static bool is_known(const churner *churn, hnd_handle handle) {
+    for (size_t i = 0; i < PREVIOUS; i++)
         if (hnd_same_bits(handle, churn->samples[i].handle))
-            return false;
-    return (handle.lo | handle.hi) && hnd_fits_width(handle, model->impl->handle_bytes) &&
-           (!(churn->filter[bit / 64] >> bit % 64 & 1) ||
-            hnd_model_holder(model, handle) == HND_NOBODY);
+            return true;
+    return !(handle.lo | handle.hi) || hnd_model_holder(&churn->pool->model, handle) != HND_NOBODY;
 }
 
 /* The fast loop, which brings 2^32 reuses within reach. It accepts only a new handle in a known,
@@ -134,45 +146,56 @@ UNSANITIZED static bool is_fresh(const churner *churn, hnd_handle handle) {
 UNSANITIZED static hnd_status run_fast(churner *churn, uint64_t cycles, const hnd_object *asked,
                                        hnd_handle *created) {
     hnd_run *run = churn->run;
+    hnd_monitor *monitor = run->monitor;
     hnd_model *model = &churn->pool->model;
     const hnd_impl impl = *run->impl;
-    hnd_question *now = &run->monitor->now;
-    hnd_object *previous = &churn->samples[PREVIOUS];
+    const uint64_t last_generation = model->lifetimes ? model->lifetimes - 1 : UINT64_MAX;
+    const uint64_t start = churn->done, end = start + cycles;
     void *state = churn->pool->state;
+    hnd_object *previous = &churn->samples[PREVIOUS];
+    hnd_slot *last_slot = &model->slots[previous->slot_index];
+    hnd_status status = HND_OK;
+    uint64_t done = start;
     hnd_begin_call(run, churn->pool, HND_STEP_CREATE, &unnamed, 0);
-    for (uint64_t end = churn->done + cycles;; now->round = ++churn->done) {
+    for (;; monitor->now.round = ++done) {
         hnd_switch_call(run, HND_STEP_CREATE);
-        hnd_status status = impl.create(state, created);
-        hnd_handle handle = {created->lo, created->hi};
-        hnd_slot *slot = NULL;
-        if (status == HND_OK && churn->done < end && is_fresh(churn, handle) &&
-            !run->monitor->finding.found) {
-            hnd_switch_call(run, HND_STEP_RESOLVE);
-            slot = hnd_model_slot(model, impl.resolve(state, handle));
-        }
-        if (!slot || slot->occupant != HND_NOBODY ||
-            (model->lifetimes && slot->generation + 1 >= model->lifetimes) ||
-            (asked && impl.resolve(state, asked->handle) != HND_NO_SLOT)) {
-            hnd_end_call(run, hnd_status_answer(status), status == HND_OK);
-            now->call = HND_STEP_CREATE;
-            return status;
-        }
+        status = impl.create(state, created);
+        /* Volatile, since one wide load would wait for the pool's two narrow stores. */
+        hnd_handle handle = {((volatile hnd_handle *)created)->lo,
+                             ((volatile hnd_handle *)created)->hi};
+        if (status != HND_OK || done == end || hnd_same_bits(handle, previous->handle) ||
+            !hnd_fits_width(handle, impl.handle_bytes) ||
+            (may_be_known(churn, handle) && is_known(churn, handle)))
+            break;
+        hnd_switch_call(run, HND_STEP_RESOLVE);
+        uint32_t resolved = impl.resolve(state, handle);
+        hnd_slot *slot = resolved == last_slot->slot ? last_slot : hnd_model_slot(model, resolved);
+        if (!slot || slot->occupant != HND_NOBODY || slot->generation >= last_generation ||
+            (asked && impl.resolve(state, asked->handle) != HND_NO_SLOT))
+            break;
         hnd_switch_call(run, HND_STEP_DESTROY);
         status = impl.destroy(state, handle);
         if (status != HND_OK)
-            hnd_fail(run->monitor, HND_RULE_LIVE, hnd_say("HND_OK: the object is alive"),
+            hnd_fail(monitor, HND_RULE_LIVE, hnd_say("HND_OK: the object is alive"),
                      hnd_say_answer(hnd_status_answer(status)));
+        if (monitor->finding.found)
+            break;
         if (run->transcript)
-            hnd_digest_issue(run->transcript, handle, slot->slot);
+            hnd_digest_issue(run->transcript, handle, resolved);
         previous->handle = handle;
-        previous->generation = ++slot->generation;
-        previous->slot_index = (uint32_t)(slot - model->slots);
-        model->created++;
+        last_slot = slot;
+        slot->generation++;
         /* Counted as it goes, or a slow pool would seem to hang. */
-        run->monitor->tally.operations += asked ? 4 : 3;
-        if (run->monitor->finding.found)
-            return status;
+        monitor->tally.operations += asked ? 4 : 3;
     }
+    hnd_end_call(run, hnd_status_answer(status), status == HND_OK);
+    monitor->now.call = HND_STEP_CREATE;
+    churn->done = done;
+    previous->birth = model->created += done - start;
+    previous->generation = last_slot->generation;
+    previous->slot_index = (uint32_t)(last_slot - model->slots);
+    hnd_model_note(model, done);
+    return status;
 }
 
 static bool start_cycle(churner *churn, uint64_t remaining, const hnd_object **asked) {

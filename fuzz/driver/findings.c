@@ -54,9 +54,13 @@ void hnd_write_question(FILE *out, const hnd_program *program, const hnd_questio
     if (asked->round)
         fprintf(out, ", round %" PRIu64, asked->round + 1);
     fprintf(out, ", the call %s %c", hnd_step_word(asked->call), 'A' + asked->pool);
-    if (asked->length)
+    if (hnd_step_names_snapshot(&(hnd_step){.kind = asked->call}) ||
+        asked->call == HND_STEP_MAINTAIN)
+        fprintf(out, " %" PRIu32, asked->length);
+    else if (asked->length)
         fprintf(out, " of length %" PRIu32, asked->length);
     if (asked->call == HND_STEP_RESOLVE || asked->call == HND_STEP_DESTROY ||
+        asked->call == HND_STEP_CREATE_AT ||
         (asked->call == HND_STEP_RESOLVE_MANY && asked->ref.object != HND_ZERO_OBJECT)) {
         fputs(asked->length ? ", at " : " ", out);
         hnd_write_ref(out, asked->ref);

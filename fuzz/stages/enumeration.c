@@ -3,46 +3,76 @@
 #include "check/lockstep.h"
 #include "check/run.h"
 
-enum { MOST_POSSIBLE = 32 };
+enum { MOST_POSSIBLE = 32, MOST_RESTORES = 2, MAINTAIN_CHOICES = 4 };
 
 typedef struct {
     hnd_enumeration *programs;
     hnd_run run;
-    /* How many object numbers the steps have taken. */
+    /* The letter of the pool in use. */
+    uint8_t pool;
+    /* How many object numbers the steps have taken, and how many steps of each kind there were. */
     uint32_t objects;
+    uint8_t counts[HND_STEP_KINDS];
 } walker;
 
-static hnd_step step_on(hnd_step_kind kind, uint32_t object) {
-    return (hnd_step){.kind = (uint8_t)kind, .ref = {.object = object}};
+static hnd_step step_on(uint8_t pool, hnd_step_kind kind, uint32_t object) {
+    return (hnd_step){.kind = (uint8_t)kind, .pool = pool, .ref = {.object = object}};
 }
 
 static void take(walker *walk, hnd_step step) {
     walk->programs->steps[walk->programs->step_count++] = step;
     hnd_run_step(&walk->run, &step);
     walk->objects += hnd_step_objects(&step);
+    walk->counts[step.kind]++;
     for (uint32_t object = 0; object < walk->objects; object++) {
-        hnd_step resolve = step_on(HND_STEP_RESOLVE, object);
+        hnd_step resolve = step_on(step.pool, HND_STEP_RESOLVE, object);
         hnd_run_step(&walk->run, &resolve);
     }
+    if (step.kind == HND_STEP_CLOSE)
+        take(walk, (hnd_step){.kind = HND_STEP_OPEN,
+                              .pool = ++walk->pool,
+                              .like = (uint8_t)(1 + step.pool),
+                              .dirt = HND_USUAL_DIRT});
 }
 
-static bool is_alive(hnd_pool *pool, uint32_t number) {
+static bool is_alive(const hnd_pool *pool, uint32_t number) {
     const hnd_object *object = hnd_model_object(&pool->model, number);
     return object && object->life == HND_LIVE;
 }
 
-static unsigned list_possible(walker *walk, hnd_step *possible) {
+static unsigned list_extra(const walker *walk, const hnd_pool *pool, hnd_step *possible) {
+    hnd_extra_steps extra = walk->programs->bounds.extra;
+    const uint8_t *counts = walk->counts;
+    unsigned count = 0;
+    if (extra == HND_ROLLBACK && counts[HND_STEP_RESTORE] < MOST_RESTORES)
+        possible[count++] =
+            step_on(0, counts[HND_STEP_SNAPSHOT] ? HND_STEP_RESTORE : HND_STEP_SNAPSHOT, 0);
+    while (extra == HND_MAINTENANCE && !counts[HND_STEP_MAINTAIN] && count < MAINTAIN_CHOICES) {
+        possible[count] = (hnd_step){.kind = HND_STEP_MAINTAIN, .n = count};
+        count++;
+    }
+    if (extra == HND_LOADING && !counts[HND_STEP_CLOSE] && pool->model.live)
+        possible[count++] = step_on(0, HND_STEP_CLOSE, 0);
+    for (uint32_t object = 0; pool->source && object < walk->objects; object++)
+        if (is_alive(pool->source, object) && !hnd_model_object(&pool->model, object))
+            possible[count++] = step_on(walk->pool, HND_STEP_CREATE_AT, object);
+    return count;
+}
+
+static unsigned list_possible(const walker *walk, hnd_step *possible) {
     hnd_bounds bounds = walk->programs->bounds;
-    hnd_pool *pool = walk->run.pools[0];
+    const hnd_pool *pool = walk->run.pools[walk->pool];
+    if (!pool)
+        return 0;
     unsigned count = 0;
     if (pool->model.live + pool->model.retired < bounds.capacity && walk->objects < bounds.creates)
-        possible[count++] = step_on(HND_STEP_CREATE, 0);
+        possible[count++] = step_on(walk->pool, HND_STEP_CREATE, 0);
     for (uint32_t object = 0; object < walk->objects; object++)
         if (is_alive(pool, object))
-            possible[count++] = step_on(HND_STEP_DESTROY, object);
+            possible[count++] = step_on(walk->pool, HND_STEP_DESTROY, object);
     if (pool->model.live && walk->run.impl->clear)
-        possible[count++] = step_on(HND_STEP_CLEAR, 0);
-    return count;
+        possible[count++] = step_on(walk->pool, HND_STEP_CLEAR, 0);
+    return count + list_extra(walk, pool, possible + count);
 }
 
 bool hnd_run_next_program(hnd_enumeration *programs, const hnd_impl *impl, hnd_monitor *monitor) {
@@ -54,10 +84,11 @@ bool hnd_run_next_program(hnd_enumeration *programs, const hnd_impl *impl, hnd_m
                            .dirt = HND_USUAL_DIRT,
                            .n = programs->bounds.limit});
     unsigned known = programs->choices;
-    for (programs->choices = 0; walk.run.pools[0] && !monitor->finding.found; programs->choices++) {
+    for (programs->choices = 0; !monitor->finding.found; programs->choices++) {
         hnd_step possible[MOST_POSSIBLE];
         unsigned count = list_possible(&walk, possible), at = programs->choices;
-        if (count == 0)
+        /* A pool that refuses create_at for want of memory could be asked without end. */
+        if (count == 0 || programs->step_count + 3 >= HND_LONGEST_ENUMERATED)
             break;
         /* A pool that does not repeat itself may offer fewer steps than it did last time. */
         if (at >= known || programs->taken[at] >= count)
@@ -66,7 +97,7 @@ bool hnd_run_next_program(hnd_enumeration *programs, const hnd_impl *impl, hnd_m
         take(&walk, possible[programs->taken[at]]);
     }
     /* A pool whose slots have all retired must refuse this. */
-    take(&walk, step_on(HND_STEP_CREATE, 0));
+    take(&walk, step_on(walk.pool, HND_STEP_CREATE, 0));
     hnd_finish_run(&walk.run);
     return !monitor->finding.found;
 }
@@ -83,7 +114,7 @@ hnd_program hnd_last_program(const hnd_enumeration *programs) {
     for (unsigned i = 0; i < programs->step_count; i++) {
         hnd_program_add(&program, programs->steps[i]);
         for (uint32_t object = 0; object < program.objects; object++)
-            hnd_program_add(&program, step_on(HND_STEP_RESOLVE, object));
+            hnd_program_add(&program, step_on(programs->steps[i].pool, HND_STEP_RESOLVE, object));
     }
     return program;
 }

@@ -5,9 +5,21 @@
 
 #include "check/monitor.h"
 
+/* What a program may do beside create, destroy of any live object, and clear. */
+typedef enum {
+    HND_NOTHING_ELSE,
+    /* One snapshot at any point, and up to two restores of it. */
+    HND_ROLLBACK,
+    /* One maintain at any point, with any of the first few choices. */
+    HND_MAINTENANCE,
+    /* At any point it moves to a second pool, which loads any of the live objects in any order. */
+    HND_LOADING
+} hnd_extra_steps;
+
 /* At most `capacity` objects are alive or retired, and at most `creates` are made. */
 typedef struct {
     unsigned capacity, limit, creates;
+    hnd_extra_steps extra;
 } hnd_bounds;
 
 enum { HND_LONGEST_ENUMERATED = 64 };

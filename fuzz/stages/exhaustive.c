@@ -10,12 +10,15 @@
 #define SEARCH_SECONDS 30.0
 enum { PROGRAMS_A_CLOCK_READING = 64 };
 
-/* `creates` is for a pool that takes no limit. It never runs out, so its programs are many more. */
+/* Without extra steps, `creates` is only for a pool that takes no limit, and so never runs out. */
 static const hnd_bounds searches[] = {
     {.capacity = 2, .limit = 3, .creates = 6},
     {.capacity = 3, .limit = 2, .creates = 6},
     {.capacity = 3, .limit = 3, .creates = 8},
     {.capacity = 4, .limit = 2, .creates = 7},
+    {.capacity = 3, .limit = 2, .creates = 4, .extra = HND_ROLLBACK},
+    {.capacity = 3, .limit = 2, .creates = 5, .extra = HND_MAINTENANCE},
+    {.capacity = 3, .limit = 2, .creates = 5, .extra = HND_LOADING},
 };
 const size_t hnd_exhaustive_searches = HND_COUNT_OF(searches);
 
@@ -35,17 +38,31 @@ static void run_all(const hnd_impl *impl, hnd_monitor *monitor, void *context) {
 }
 
 static hnd_bounds bounds_for(const hnd_impl *impl, hnd_bounds bounds) {
-    if (hnd_promises(impl, HND_TAKES_LIMIT) && impl->max_lifetimes >= bounds.limit)
-        bounds.creates = bounds.capacity * bounds.limit;
-    else
+    if (!hnd_promises(impl, HND_TAKES_LIMIT) || impl->max_lifetimes < bounds.limit)
         bounds.limit = 0;
+    else if (bounds.extra == HND_NOTHING_ELSE)
+        bounds.creates = bounds.capacity * bounds.limit;
     return bounds;
 }
 
+static bool has_calls_for(const hnd_impl *impl, hnd_extra_steps extra) {
+    return extra == HND_ROLLBACK      ? impl->snapshot != NULL
+           : extra == HND_MAINTENANCE ? impl->maintain != NULL
+           : extra == HND_LOADING     ? impl->create_at != NULL
+                                      : true;
+}
+
 static hnd_phrase say_bounds(hnd_bounds bounds) {
+    static const char *const extras[] = {[HND_NOTHING_ELSE] = "",
+                                         [HND_ROLLBACK] = ", a snapshot and two restores",
+                                         [HND_MAINTENANCE] = ", a maintain",
+                                         [HND_LOADING] = ", a load into another pool"};
+    hnd_phrase text = hnd_say("capacity %u", bounds.capacity);
     if (bounds.limit)
-        return hnd_say("capacity %u, limit %u", bounds.capacity, bounds.limit);
-    return hnd_say("capacity %u, %u creates", bounds.capacity, bounds.creates);
+        text = hnd_say("%s, limit %u", text.text, bounds.limit);
+    if (!bounds.limit || bounds.extra != HND_NOTHING_ELSE)
+        text = hnd_say("%s, %u creates", text.text, bounds.creates);
+    return hnd_say("%s%s", text.text, extras[bounds.extra]);
 }
 
 /* The search makes its programs as it goes, so the last one is written out and run again. */
@@ -65,10 +82,13 @@ static void recover_failure(const hnd_subject *subject, const search_state *stat
 hnd_stage hnd_search_exhaustively(const hnd_subject *subject, size_t search, hnd_trial *trial,
                                   hnd_phrase *completed) {
     hnd_bounds bounds = bounds_for(&subject->declared, searches[search]);
-    hnd_stage stage = {.origin = say_bounds(bounds)};
+    hnd_stage stage = {.passed = true, .origin = say_bounds(bounds)};
+    memset(&trial->monitor, 0, sizeof trial->monitor);
+    trial->cpu_seconds = 0;
+    if (!has_calls_for(&subject->declared, bounds.extra))
+        return stage;
     search_state *state = hnd_shared_new(sizeof *state);
     state->programs.bounds = bounds;
-    memset(&trial->monitor, 0, sizeof trial->monitor);
     stage.passed = hnd_supervise(trial, (hnd_timeouts){.call_seconds = HND_HANG_SECONDS}, subject,
                                  run_all, state);
     hnd_phrase count = hnd_say_count(state->count);

@@ -222,7 +222,7 @@ static void spell_out_the_call(shrinker *search) {
 static void spell_out_capacities(shrinker *search) {
     for (hnd_step *step = search->best.steps; step < search->best.steps + search->best.count;
          step++)
-        if (step->kind == HND_STEP_OPEN && step->manner == HND_OPEN_ADAPTED)
+        if (step->kind == HND_STEP_OPEN && step->manner == HND_OPEN_ADAPTED && !step->like)
             step->capacity = hnd_config_for(&search->subject->declared, step).capacity;
 }
 

@@ -75,6 +75,19 @@ static uint32_t open_full(hnd_program *program, const hnd_impl *impl, uint32_t w
     return size;
 }
 
+/* What a pool has grown to must also survive a rollback, maintenance and a load. */
+static void save_and_load(hnd_program *program, const hnd_impl *impl) {
+    if (impl->snapshot)
+        hnd_add_steps(program, "snapshot A 0; destroy A @%u; churn A %u; restore A 0; discard A 0",
+                      program->objects - 1, MARGIN);
+    if (impl->maintain)
+        hnd_add_steps(program, "maintain A 0; maintain A 1; maintain A 2; maintain A 3");
+    if (impl->create_at)
+        hnd_add_steps(program,
+                      "close A; open B like=A; load B order=newest; destroy B @%u; churn B %u",
+                      program->objects - 1, MARGIN);
+}
+
 /* One object comes and goes while others stay, for a counter that comes round onto one of them. */
 static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances *distances,
                       const hnd_tally *seen) {
@@ -95,9 +108,11 @@ static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances 
         walk->seconds = distances->seconds;
     else if (declared < NEAR_CYCLES)
         walk->seconds = undeclared_seconds(seen);
-    if (walk->cycles)
-        hnd_add_steps(&walk->program, "destroy A @%u; churn A %" PRIu64 "; create A",
-                      open_full(&walk->program, impl, SURVIVORS + 1) - 1, walk->cycles);
+    if (walk->cycles == 0)
+        return;
+    hnd_add_steps(&walk->program, "destroy A @%u; churn A %" PRIu64 "; create A",
+                  open_full(&walk->program, impl, SURVIVORS + 1) - 1, walk->cycles);
+    save_and_load(&walk->program, impl);
 }
 
 /* For an index that overflows its field. The audit at the end asks about every object, dead ones
@@ -122,12 +137,19 @@ static void many_live(hnd_walk *walk, const hnd_impl *impl, const hnd_distances 
                   larger(cycles, MARGIN));
     hnd_add_steps(&walk->program, "destroy A @0; drain A keep=%u order=newest; fill A %u",
                   size - (uint32_t)smaller(size, MARGIN), MARGIN / 2);
+    /* At this size that takes as long again. */
+    if (distances->soak)
+        save_and_load(&walk->program, impl);
 }
 
 /* Clear and the batch calls have code of their own for a slot's last generation. */
 static void cross_limit(hnd_walk *walk, const hnd_impl *impl, const char *by) {
     uint64_t limit = impl->max_lifetimes ? impl->max_lifetimes : impl->stale_horizon;
     uint64_t cycles = hnd_cycles_for_reuses(impl, limit), turn = hnd_cycles_for_reuses(impl, 1);
+    if (impl->create_horizon > cycles && !impl->max_lifetimes) {
+        cycles = limit = impl->create_horizon;
+        turn = 1;
+    }
     if (cycles <= DIRECTED_CYCLES || cycles > NEAR_CYCLES || limit < 4)
         return;
     uint32_t size = open_full(&walk->program, impl, 1);

@@ -23,7 +23,7 @@ SEEDS = paths.CORPUS / "seeds-v1"
 
 _GROWTH_TITLE = "handlebench growth"
 # Advice checks a dozen candidates, so each gets a few seconds.
-_ADVICE_LIVE, _ADVICE_REUSES, _ADVICE_WALK_SECONDS = 1 << 22, 1 << 26, 4
+_ADVICE_LIVE, _ADVICE_REUSES, _ADVICE_WALK_SECONDS = 1 << 22, 1 << 29, 4
 
 
 def flavour(*, sanitize: bool) -> str:
@@ -147,7 +147,7 @@ def verify(implementation: Implementation) -> Verdict:
 def verify_at(implementation: Implementation, live: int, reuses: int) -> Verdict:
     """As `verify`, and with this many live objects and reuses of one slot, where it declares room.
 
-    It stops at 2^22 objects and 2^26 reuses: most_live and held_reuses say how far it got."""
+    It stops at 2^22 objects and 2^29 reuses: most_live and held_reuses say how far it got."""
     quick = verify(implementation)
     live, reuses = min(live, _ADVICE_LIVE), min(reuses, _ADVICE_REUSES)
     distances = ["--live", str(live)] if live > quick["most_live"] else []

@@ -58,7 +58,7 @@ def _describe(declared: Declaration) -> str:
     }
     # A summary is a plug-in's own text, and must not steer the terminal.
     summary = "".join(letter if letter.isprintable() else " " for letter in declared.summary)
-    lines = [f"{terminal.paint(declared.name, 'bold')}: {summary}"]
+    lines = [terminal.paint(declared.name, "bold") + (f": {summary}" if summary else "")]
     for label, text in facts.items():
         lines += textwrap.wrap(
             text,

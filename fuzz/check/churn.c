@@ -30,12 +30,9 @@ typedef struct {
     uint64_t filter[FILTER_WORDS];
 } churner;
 
-/* Checks on the fast loop's own few variables would take longer than the pool's calls. */
-#define UNSANITIZED __attribute__((no_sanitize("undefined")))
-
 static const hnd_ref unnamed = {.object = HND_UNNAMED_OBJECT};
 
-UNSANITIZED static unsigned filter_bit(hnd_handle handle) {
+static unsigned filter_bit(hnd_handle handle) {
     return (unsigned)((handle.lo + 31 * handle.hi) * 0x9e3779b97f4a7c15u >> 52);
 }
 
@@ -118,7 +115,7 @@ static uint64_t uneventful_cycles(const churner *churn, uint64_t remaining,
 }
 
 /* False is certain: no numbered object and no sample but the last has had these bits. */
-UNSANITIZED static bool may_be_known(const churner *churn, hnd_handle handle) {
+static bool may_be_known(const churner *churn, hnd_handle handle) {
     unsigned bit = filter_bit(handle);
     return churn->filter[bit / 64] >> bit % 64 & 1;
 }
@@ -143,8 +140,8 @@ static bool is_known(const churner *churn, hnd_handle handle) {
 /* The fast loop, which brings 2^32 reuses within reach. It accepts only a new handle in a known,
    free slot that is not about to retire. Any other create ends it, and is returned for the judge.
  */
-UNSANITIZED static hnd_status run_fast(churner *churn, uint64_t cycles, const hnd_object *asked,
-                                       hnd_handle *created) {
+static hnd_status run_fast(churner *churn, uint64_t cycles, const hnd_object *asked,
+                           hnd_handle *created) {
     hnd_run *run = churn->run;
     hnd_monitor *monitor = run->monitor;
     hnd_model *model = &churn->pool->model;
@@ -194,7 +191,7 @@ UNSANITIZED static hnd_status run_fast(churner *churn, uint64_t cycles, const hn
     previous->birth = model->created += done - start;
     previous->generation = last_slot->generation;
     previous->slot_index = (uint32_t)(last_slot - model->slots);
-    hnd_model_note(model, done);
+    hnd_model_note(model, done << 8 | HND_STEP_CHURN);
     return status;
 }
 

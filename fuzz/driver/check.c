@@ -71,7 +71,7 @@ static void run_long_stages(hnd_session *session, size_t subject, hnd_trial *tri
     if (!session->distances.quick)
         hnd_check_growth(session, subject);
     else if (!verdict->report)
-        hnd_add_note(verdict, "left out", "the usual long walks, and the counts of growth");
+        hnd_add_note(verdict, "left out", "the longest walks, and the counts of growth");
 }
 
 void hnd_check_subject(hnd_session *session, size_t subject) {
@@ -81,6 +81,10 @@ void hnd_check_subject(hnd_session *session, size_t subject) {
     if (verdict->compared && !session->verdicts[0].report)
         checked->identical_to = &session->subjects.all[0];
 
+    /* Verdicts come only from the last process, which may be minutes away. */
+    if (session->more_follows && session->subjects.count > 1)
+        fprintf(stderr, "%s: running programs (%zu of %zu)\n", checked->name, subject + 1,
+                session->subjects.count);
     hnd_trial *trial = hnd_shared_new(sizeof *trial);
     if (!session->continues)
         run_programs(session, subject, trial);

@@ -13,10 +13,12 @@
 static const struct kind {
     hnd_rule rule;
     hnd_growth (*measure)(const hnd_subject *subject);
-    const char *weakness;
+    const char *counted, *weakness;
 } kinds[] = {
-    {HND_RULE_BOUNDED_MEMORY, hnd_memory_growth, "memory grows with the number of creates"},
-    {HND_RULE_CONSTANT_WORK, hnd_work_growth, "work grows with the number of live objects"},
+    {HND_RULE_BOUNDED_MEMORY, hnd_memory_growth, "bytes",
+     "memory grows with the number of creates"},
+    {HND_RULE_CONSTANT_WORK, hnd_work_growth, "instructions a call",
+     "work grows with the number of live objects"},
 };
 
 /* `file` is the one being replayed, or NULL. */
@@ -68,6 +70,8 @@ static void check_kind(hnd_session *session, size_t subject, const struct kind *
         snprintf(text, sizeof text, "%s%s: %s", kind->weakness,
                  growth.outcome == HND_GROWTH_FOUND ? "" : ", as slots retire", evidence);
         hnd_add_note(verdict, "weakness", text);
+    } else if (*evidence) {
+        hnd_add_note(verdict, "no growth", hnd_say("in %s, %s", kind->counted, evidence).text);
     }
 }
 

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     hnd_growth_outcome outcome;
-    /* The counts that show the growth, or why there are none. */
+    /* The counts that show the growth, how far there was none, or why nothing was counted. */
     hnd_phrase text;
     double cpu_seconds;
 } hnd_growth;

@@ -146,6 +146,7 @@ static hnd_phrase say_series(const series *seen, uint32_t size, pattern how) {
 static void measure(const hnd_impl *impl, hnd_monitor *monitor, void *context) {
     hnd_growth *growth = context;
     uint32_t size = hnd_most_live(impl) < LIVE ? hnd_most_live(impl) : LIVE;
+    uint64_t fewest = UINT64_MAX;
     growth->outcome = HND_GROWTH_NONE;
     for (pattern how = 0; how < (impl->clear ? PATTERNS : CLEAR); how++) {
         series seen = watch_bytes(impl, size, how, monitor);
@@ -158,8 +159,12 @@ static void measure(const hnd_impl *impl, hnd_monitor *monitor, void *context) {
         } else if (seen.out_of_time && seen.marks < 4 && growth->outcome == HND_GROWTH_NONE) {
             growth->outcome = HND_GROWTH_UNMEASURED;
             growth->text = hnd_say("the pool is too slow for enough creates");
+        } else if (seen.marks && seen.creates[seen.marks - 1] < fewest) {
+            fewest = seen.creates[seen.marks - 1];
         }
     }
+    if (growth->outcome == HND_GROWTH_NONE && fewest < UINT64_MAX)
+        growth->text = hnd_say("up to %s creates", hnd_say_count(fewest).text);
 }
 
 hnd_growth hnd_memory_growth(const hnd_subject *subject) {

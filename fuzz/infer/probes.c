@@ -6,10 +6,11 @@
 #include <handlebench/support.h>
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #define PROBE_SECONDS 8.0
 enum {
-    CALLS_A_CLOCK_READING = 1 << 12,
+    CALLS_A_CLOCK_READING = 1 << 13,
     /* Slots have retired if none serves more objects for this many cycles, backlogs aside. */
     QUIET_CYCLES = 1 << 20,
     MOST_SLOTS = 1 << 22
@@ -24,10 +25,16 @@ typedef struct {
     double deadline;
 } experiment;
 
+static bool is_within_means(const experiment *probe) {
+    struct rusage used = {0};
+    getrusage(RUSAGE_SELF, &used);
+    return hnd_cpu_seconds() < probe->deadline && (uint64_t)used.ru_maxrss * 1024 < HND_USUAL_BYTES;
+}
+
 static bool goes_on(experiment *probe) {
     probe->monitor->tally.operations++;
     return probe->result.done < probe->request.most &&
-           (probe->result.done % CALLS_A_CLOCK_READING != 0 || hnd_cpu_seconds() < probe->deadline);
+           (probe->result.done % CALLS_A_CLOCK_READING != 0 || is_within_means(probe));
 }
 
 static bool open_pool(experiment *probe, uint32_t capacity, uint32_t owner, void **pool) {

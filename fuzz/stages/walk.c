@@ -28,11 +28,20 @@ static void show_progress(const hnd_monitor *monitor, void *context) {
                 redraws ? '\r' : '\n');
 }
 
+static uint64_t most_bytes(const hnd_walk *walk) {
+    uint64_t half = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+    return walk->asked_for || half < HND_USUAL_BYTES ? half : HND_USUAL_BYTES;
+}
+
 static hnd_phrase say_shortfall(const hnd_walk *walk, const hnd_impl *impl,
-                                const hnd_tally *tally) {
-    hnd_phrase why = hnd_say("at its limit of %g CPU seconds", walk->seconds);
-    if (walk->option)
-        why = hnd_say("%s; %s has none", why.text, walk->option);
+                                const hnd_trial *trial) {
+    const hnd_tally *tally = &trial->monitor.tally;
+    hnd_phrase why =
+        trial->outgrew_memory
+            ? hnd_say("at its limit of %s MiB", hnd_say_count(most_bytes(walk) >> 20).text)
+            : hnd_say("at its limit of %g CPU seconds", walk->seconds);
+    if (!walk->asked_for && (walk->live || walk->cycles))
+        why = hnd_say("%s, which %s N lifts", why.text, walk->live ? "--live" : "--reuses");
     if (tally->most_live < walk->live && !tally->reached[HND_RULE_LIFETIMES])
         return hnd_say("%s: stopped at %s of %s objects, %s", walk->title,
                        hnd_say_count(tally->most_live).text, hnd_say_count(walk->live).text,
@@ -59,6 +68,7 @@ hnd_stage hnd_take_walk(const hnd_subject *subject, hnd_walk walk, hnd_trial *tr
     double call_seconds = HND_HANG_SECONDS * (1 + walk.live / (double)(1 << 20));
     hnd_timeouts timeouts = {.call_seconds = call_seconds,
                              .program_seconds = walk.seconds,
+                             .most_bytes = most_bytes(&walk),
                              .show_progress = walk.cycles ? show_progress : NULL};
     progress so_far = {subject->name, &walk, 0};
     stage.passed = hnd_supervise(trial, timeouts, subject, run_walk, &so_far);
@@ -68,7 +78,7 @@ hnd_stage hnd_take_walk(const hnd_subject *subject, hnd_walk walk, hnd_trial *tr
         stage.failing = walk.program;
         return stage;
     }
-    stage.cut_short = say_shortfall(&walk, &subject->declared, &trial->monitor.tally);
+    stage.cut_short = say_shortfall(&walk, &subject->declared, trial);
     hnd_program_free(&walk.program);
     return stage;
 }

@@ -115,7 +115,7 @@ static void exit_if_not_the_pools_fault(int status) {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
         hnd_die(HND_EXIT_MISSING_TOOL,
                 "the process that ran the pool was killed, probably for "
-                "want of memory; the long walks need about 1 GiB, and --quick leaves them out");
+                "want of memory; the long walks may take 2 GiB, and --quick leaves them out");
 }
 
 static hnd_phrase describe_exit(const hnd_trial *trial, int status) {
@@ -133,6 +133,7 @@ bool hnd_supervise(hnd_trial *trial, hnd_timeouts timeouts, const hnd_subject *s
                    hnd_work *work, void *context) {
     hnd_monitor *monitor = &trial->monitor;
     monitor->finding.found = trial->finished = trial->in_sanitizer = trial->output_lost = false;
+    trial->outgrew_memory = false;
     trial->loading = true;
     trial->output[0] = '\0';
     int ends[2];

@@ -12,6 +12,8 @@ typedef struct {
     double call_seconds;
     /* A program that takes this long is cut short, and later ones get less time. 0: never. */
     double program_seconds;
+    /* The same once the child holds this many bytes. 0: never. */
+    uint64_t most_bytes;
     /* A sanitizer's report is not wanted, which saves the time to symbolise it. */
     bool terse;
     /* Called about once a second with the monitor, unless NULL. */
@@ -20,6 +22,8 @@ typedef struct {
 
 #define HND_HANG_SECONDS 2.0
 #define HND_LOAD_SECONDS 10.0
+/* For a run that nobody asked for, on a pool that may keep something for every create. */
+#define HND_USUAL_BYTES (UINT64_C(2) << 30)
 
 typedef struct {
     hnd_monitor monitor;
@@ -27,7 +31,7 @@ typedef struct {
     /* As wait gives it. */
     int status;
     volatile bool loading, in_sanitizer;
-    bool finished;
+    bool finished, outgrew_memory;
     /* What the child printed. If that did not fit, the start is lost. */
     bool output_lost;
     char output[HND_KEPT_OUTPUT];

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -66,6 +67,17 @@ static bool is_asleep(pid_t child) {
     return !name_end || (strncmp(name_end, ") R", 3) != 0 && strncmp(name_end, ") D", 3) != 0);
 }
 
+static uint64_t resident_bytes(pid_t child) {
+    char text[128] = {0};
+    snprintf(text, sizeof text, "/proc/%ld/statm", (long)child);
+    FILE *file = fopen(text, "r");
+    if (!file)
+        return 0;
+    const char *second = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    fclose(file);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
 /* Polls the child once, and cuts a slow program short. */
 static bool is_hung(watchdog *watch) {
     hnd_monitor *monitor = &watch->trial->monitor;
@@ -90,6 +102,10 @@ static bool is_hung(watchdog *watch) {
         monitor->cut_program != watch->programs) {
         monitor->cut_program = watch->programs;
         *allowed = *allowed / 4 + 0.05;
+    }
+    if (watch->timeouts.most_bytes && resident_bytes(watch->child) > watch->timeouts.most_bytes) {
+        monitor->cut_program = watch->programs;
+        watch->trial->outgrew_memory = true;
     }
     /* A long batch is many calls in one, and an honest pool may scan its slots in each. */
     uint32_t extra = monitor->now.length / HANDLES_PER_ALLOWANCE;

@@ -103,8 +103,8 @@ static void survivors(hnd_walk *walk, const hnd_impl *impl, const hnd_distances 
     uint64_t reuses = smaller(distances->reuses, HND_MOST_CYCLES / hnd_cycles_for_reuses(impl, 1));
     walk->cycles = larger(larger(declared, reach ? reach + MARGIN : 0),
                           cycles_past(impl, reuses, HND_MOST_CYCLES));
-    walk->option = distances->soak || reuses ? NULL : "--reuses N";
-    if (distances->soak || reuses)
+    walk->asked_for = distances->soak || reuses;
+    if (walk->asked_for)
         walk->seconds = distances->seconds;
     else if (declared < NEAR_CYCLES)
         walk->seconds = undeclared_seconds(seen);
@@ -124,8 +124,8 @@ static void many_live(hnd_walk *walk, const hnd_impl *impl, const hnd_distances 
         return;
     bool at_limit = hnd_most_live(impl) <= wanted + MARGIN;
     uint32_t size = walk->live = open_full(&walk->program, impl, wanted + MARGIN);
-    walk->option = distances->live ? NULL : "--live N";
-    if (distances->live)
+    walk->asked_for = distances->live != 0;
+    if (walk->asked_for)
         walk->seconds = distances->seconds;
     else if (!at_limit)
         walk->seconds = undeclared_seconds(seen);

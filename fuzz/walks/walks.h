@@ -30,8 +30,8 @@ typedef struct {
     uint32_t live;
     /* CPU seconds after which it is cut short. 0: never. */
     double seconds;
-    /* The option that asks for it with no such limit, or NULL. */
-    const char *option;
+    /* By an option, which lifts the usual limits on time and memory. */
+    bool asked_for;
 } hnd_walk;
 
 enum {

@@ -1,8 +1,10 @@
 """Measures the long walks and infer against their targets. Each part writes results/limits/PART.md.
 
-scripts/targets/limits faults    whether check finds the far faults, and spares their honest twins
-scripts/targets/limits speed     the time of check and of --exhaustive on each strategy and peer
-scripts/targets/limits infer     what infer finds for each, against its declaration, and its time
+scripts/targets/limits faults      whether check finds the far faults, and spares their honest twins
+scripts/targets/limits check       the verdict and time of check on each strategy and peer
+scripts/targets/limits exhaustive  the same for the exhaustive search
+scripts/targets/limits infer       what infer finds for each, against its declaration, and its time
+scripts/targets/limits clock:NAME  all three commands by the clock, for an idle machine
 
 PART:NAME,NAME measures only those implementations. The soaked fault is measured only when named.
 """
@@ -14,6 +16,7 @@ import resource
 import shlex
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,6 +38,7 @@ def met(condition: bool) -> str:
 
 def command(*words: str | Path) -> tuple[processes.Completed, float]:
     """The command's outcome, and the CPU seconds that it and its children took."""
+    print(*words, file=sys.stderr)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = processes.capture([sys.executable, paths.ROOT / "scripts" / "launch.py", *words])
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -71,26 +75,61 @@ def faults(scratch: Path, names: Sequence[str]) -> Report:
     yield summaries.table(rows)
 
 
-def speed(scratch: Path, names: Sequence[str]) -> Report:
-    rows = [["Implementation", "check, s", "--exhaustive, s more", "Passed", "Cut short"]]
-    worst = [0.0, 0.0]
+def notes(verdict: dict[str, Any], *labels: str) -> str:
+    return "; ".join(note["text"] for note in verdict["notes"] if note["label"] in labels)
+
+
+def check_shipped(scratch: Path, names: Sequence[str]) -> Report:
+    rows = [["Implementation", "CPU s", "Passed", "Not reached", "Cut short, and weaknesses"]]
+    worst, accused = 0.0, 0
     for declared in shipped(names):
         verdict, seconds = check(scratch, "--impl", declared.name)
-        # The search alone, after programs that are said to have run.
-        (earlier := scratch / "earlier.json").write_text('{"verdicts": [{}]}')
-        search = ["--impl", declared.name, "--earlier", earlier, "--quick", "--exhaustive"]
-        processes.capture([paths.program("hnd-check"), *search, "--json", scratch / "search.json"])
-        (searched,) = json.loads((scratch / "search.json").read_text())["verdicts"]
-        worst = [max(worst[0], seconds), max(worst[1], searched["seconds"])]
-        notes = verdict["notes"] + searched["notes"]
-        cuts = "; ".join(note["text"] for note in notes if note["label"] == "cut short")
-        passed = "yes" if verdict["passed"] and searched["passed"] else "NO"
-        rows.append([declared.name, f"{seconds:.1f}", f"{searched['seconds']:.1f}", passed, cuts])
+        worst, accused = max(worst, seconds), accused + (not verdict["passed"])
+        gaps = "; ".join(gap["what"] for gap in verdict["gaps"])
+        remarks = notes(verdict, "cut short", "weakness")
+        rows.append([declared.name, f"{seconds:.1f}", verdict["broken"] or "yes", gaps, remarks])
     yield (
-        f"CPU seconds of the whole command. At most {CHECK_SECONDS} for check: "
-        f"{met(worst[0] <= CHECK_SECONDS)}. At most {EXHAUSTIVE_SECONDS} more for --exhaustive: "
-        f"{met(worst[1] <= EXHAUSTIVE_SECONDS)}."
+        f"None is accused: {met(not accused)}. At most {CHECK_SECONDS} CPU seconds each, for the "
+        f"whole command: {met(worst <= CHECK_SECONDS)}."
     )
+    yield summaries.table(rows)
+
+
+def exhaustive(scratch: Path, names: Sequence[str]) -> Report:
+    rows, worst, complete = [["Implementation", "CPU s", "Passed", "Searches"]], 0.0, True
+    # The search alone, after programs that are said to have run.
+    (earlier := scratch / "earlier.json").write_text('{"verdicts": [{}]}')
+    for declared in shipped(names):
+        spec = implementations.describe([declared.name])[0].spec
+        search = ["--impl", spec, "--earlier", earlier, "--quick", "--exhaustive"]
+        processes.capture([paths.program("hnd-check"), *search, "--json", scratch / "search.json"])
+        (verdict,) = json.loads((scratch / "search.json").read_text())["verdicts"]
+        worst = max(worst, verdict["seconds"])
+        complete &= verdict["passed"] and "exhaustive" not in json.dumps(verdict["gaps"])
+        searches = notes(verdict, "exhaustive", "cut short")
+        seconds = f"{verdict['seconds']:.1f}"
+        rows.append([declared.name, seconds, verdict["broken"] or "yes", searches])
+    yield (
+        f"Every search ends, and passes: {met(complete)}. At most {EXHAUSTIVE_SECONDS} CPU seconds "
+        f"each: {met(worst <= EXHAUSTIVE_SECONDS)}."
+    )
+    yield summaries.table(rows)
+
+
+def clock(scratch: Path, names: Sequence[str]) -> Report:
+    def seconds(*words: str) -> float:
+        start = time.monotonic()
+        command(*words, "--out", Path(tempfile.mkdtemp(dir=scratch), "out"))[0].check_returncode()
+        return time.monotonic() - start
+
+    limits = (CHECK_SECONDS, EXHAUSTIVE_SECONDS, INFER_SECONDS)
+    rows = [["Implementation", "check", "--exhaustive, more", "infer"]]
+    for declared in shipped(names):
+        plain = seconds("check", "--impl", declared.name)
+        more = seconds("check", "--impl", declared.name, "--exhaustive") - plain
+        taken = zip((plain, more, seconds("infer", "--impl", declared.name)), limits, strict=True)
+        rows.append([declared.name, *(f"{s:.1f} of {most}: {met(s <= most)}" for s, most in taken)])
+    yield "Seconds by the clock, of one run of each whole command."
     yield summaries.table(rows)
 
 
@@ -133,7 +172,13 @@ def infer(scratch: Path, names: Sequence[str]) -> Report:
     yield summaries.table(rows)
 
 
-PARTS = {"faults": faults, "speed": speed, "infer": infer}
+PARTS = {
+    "faults": faults,
+    "check": check_shipped,
+    "exhaustive": exhaustive,
+    "infer": infer,
+    "clock": clock,
+}
 
 
 def main(wanted: Sequence[str]) -> int:

@@ -84,11 +84,26 @@ size_t create_range(void *opaque, void *handles, size_t n) {
     return pool->size() - before;
 }
 
+// Given a hint whose index is in use, create would make some other entity.
+hnd_status create_at(void *opaque, hnd_handle handle) noexcept {
+    auto &registry = static_cast<Pool *>(opaque)->registry;
+    auto hint = static_cast<Entity>(handle.lo);
+    auto index = entt::to_entity(hint);
+    if (registry.valid(entt::entt_traits<Entity>::construct(index, registry.current(hint))))
+        return HND_TAKEN;
+    try {
+        static_cast<void>(registry.create(hint));
+        return HND_OK;
+    } catch (const std::bad_alloc &) {
+        return HND_NO_MEMORY;
+    }
+}
+
 hnd_impl declare() {
     hnd_impl impl = hnd_adapt<Pool, Entity>();
     impl.name = name;
     impl.summary = "EnTT " ENTT_VERSION " registry with " ENTITY
-                   "; guards: valid() before destroy, a test for full before create";
+                   "; guards: valid() before destroy and create_at, a test for full before create";
     impl.promises = HND_CHECKS_DESTROY | HND_REJECTS_FORGED | HND_CLEAR_KILLS | HND_REUSES_SLOTS |
                     HND_DETERMINISTIC | HND_BOUNDED_MEMORY | HND_CONSTANT_WORK;
     impl.stale_horizon = versions;
@@ -99,6 +114,7 @@ hnd_impl declare() {
     impl.create_many = create_range;
     impl.destroy_many = peer_destroy_many;
     impl.resolve_many = peer_resolve_many;
+    impl.create_at = create_at;
     return impl;
 }
 

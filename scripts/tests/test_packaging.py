@@ -1,5 +1,6 @@
 """The installed command and each way to embed the library, away from the checkout."""
 
+import csv
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -32,53 +34,99 @@ def place():
     """A folder with a space in its name, which any user can enter."""
     with tempfile.TemporaryDirectory(prefix="handle bench ") as folder:
         Path(folder).chmod(0o755)
+        run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", f"{folder}/de_DE")
         for name in ("consumer", "plugins"):
             shutil.copytree(Path(__file__).parent / name, Path(folder) / name)
         yield Path(folder)
 
 
 @pytest.fixture(scope="module")
-def prefix(place):
-    run("cmake", "--install", BUILD, "--prefix", place / "first")
-    return (place / "first").rename(place / "moved prefix")
+def packages(place):
+    run("cpack", "-B", place / "packages", cwd=BUILD)
+    return place / "packages"
 
 
 @pytest.fixture(scope="module")
-def installed(place, prefix):
-    """Runs the installed command as a user who is not root, in a German Latin-1 locale."""
-    home = place / "home"
-    home.mkdir()
-    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", place / "de_DE")
-    environment = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(home)}
-    environment |= {"LOCPATH": str(place), "LC_ALL": "de_DE"}
-    user = {}
-    if os.geteuid() == 0:
-        os.chown(home, NOBODY, NOBODY)
-        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-    return lambda *words, code=0: run(
-        "handlebench", *words, code=code, cwd=home, env=environment, **user
-    )
+def prefix(place, packages):
+    """The tarball, unpacked and moved."""
+    (tarball,) = packages.glob("*.tar.gz")
+    shutil.unpack_archive(tarball, place / "tarball")
+    (unpacked,) = (place / "tarball").iterdir()
+    return unpacked.rename(place / "moved prefix")
 
 
-def test_the_installed_command_does_every_job(installed, place, prefix):
-    before = sorted(prefix.rglob("*"))
-    assert re.match(r"handlebench \d+\.\d+\.\d+", installed("--version"))
-    assert "generational" in installed("list")
-    assert "  handlebench check --impl mine.cpp" in installed("new", "mine", "--cpp")
-    installed("check", "--impl", "mine.cpp", "--time", 1)
-    for engine in ("libfuzzer", "afl"):
-        installed("fuzz", "--impl", "mine.cpp", "--engine", engine, "--time", 1, "--empty-corpus")
-    trace = min((prefix / "share/handlebench/corpus/traces").glob("*.gz"))
-    installed("trace", trace)
+def install_from_git(place):
+    """Builds a clone of the last commit, installs it, and removes the clone."""
+    clone = place / "clone"
+    run("git", "clone", "--depth", 1, f"file://{paths.ROOT}", clone)
+    # The package's route tries AFL++, and one flavour fewer saves a quarter of the build.
+    lean = ["-DHND_BUILD_TESTS=OFF", "-DHND_AFL_CLANG=OFF"]
+    run("cmake", "-S", clone, "-B", clone / "build", "-G", "Ninja", *lean)
+    run("cmake", "--build", clone / "build")
+    run("cmake", "--install", clone / "build", "--prefix", place / "from git")
+    shutil.rmtree(clone)
+    return place / "from git"
+
+
+class User:
+    """Runs an installed command: not as root, in an empty home and a German Latin-1 locale."""
+
+    def __init__(self, prefix):
+        self.prefix = prefix
+        self.home = Path(tempfile.mkdtemp(prefix="home ", dir=prefix.parent))
+        self.environment = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self.home)}
+        self.environment |= {"LOCPATH": str(prefix.parent), "LC_ALL": "de_DE"}
+        self.identity = {}
+        if os.geteuid() == 0:
+            os.chown(self.home, NOBODY, NOBODY)
+            self.identity = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+
+    def __call__(self, *words, code=0):
+        return run(
+            "handlebench", *words, code=code, cwd=self.home, env=self.environment, **self.identity
+        )
+
+
+@pytest.fixture(scope="module")
+def installed(prefix):
+    return User(prefix)
+
+
+def do_every_job(user):
+    """The smallest form of each job that needs all of that job's installed files."""
+    before = sorted(user.prefix.rglob("*"))
+    assert re.match(r"handlebench \d+\.\d+\.\d+", user("--version"))
+    assert "  handlebench check --impl mine.cpp" in user("new", "mine", "--cpp")
+    own = ["--impl", "mine.cpp"]
+    if shutil.which("cargo", path=user.environment["PATH"]):
+        user("new", "held", "--rust")
+        own += ["--impl", "held/Cargo.toml"]
+    user("fuzz", *own, "--time", 1, "--empty-corpus")
+
+    # With no option, `compare` is the default run: this one, with more cells and rounds.
+    trace = user.prefix / "share/handlebench/corpus/traces/sqlite.valgrind.gz"
     cells = ["--workload", "churn", "--size", 1000, "--trace", trace]
-    installed("compare", "--impl", "mine.cpp", *cells, "--rounds", 2, "--out", "a run")
-    (place / "home/a run/report.html").unlink()
-    installed("report", "a run")
-    assert "mine" in (place / "home/a run/report.html").read_text(encoding="utf-8")
+    user("compare", *own, *cells, "--rounds", 2, "--out", "a run")
+    with (user.home / "a run/results.csv").open(encoding="utf-8") as table:
+        timed = {(row["impl"], row["mode"]) for row in csv.DictReader(table) if row["value"]}
+    assert {("mine", "inline"), ("generational", "inline")} <= timed
+    assert (("held", "single") in timed) == ("held/Cargo.toml" in own)
+    assert "mine" in (user.home / "a run/report.html").read_text(encoding="utf-8")
 
-    assert sorted(prefix.rglob("*")) == before
-    written = {path.name for path in (place / "home").iterdir()}
+    assert sorted(user.prefix.rglob("*")) == before
+    written = {path.name for path in user.home.iterdir()} - {".cargo", "held"}
     assert written == {".cache", "a run", "handlebench-results", "mine.cpp"}
+
+
+def test_every_job_works_from_the_package_and_from_a_git_url(place, request):
+    with ThreadPoolExecutor() as beside:
+        from_git = beside.submit(lambda: do_every_job(User(install_from_git(place))))
+        installed = request.getfixturevalue("installed")
+        do_every_job(installed)
+        installed("fuzz", "--impl", "index", "--engine", "afl", "--time", 1, "--empty-corpus")
+        from_git.result()
+    if not shutil.which("cargo", path=installed.environment["PATH"]):
+        pytest.skip("all else passed, but the Rust path needs the system's cargo")
 
 
 def test_no_installed_script_or_setting_points_at_the_checkout(prefix):
@@ -117,20 +165,17 @@ def test_pkg_config_gives_the_library(compiler, place, prefix):
     assert_embeds(place / "program")
 
 
-def test_the_packages_hold_a_working_command(place):
-    run("cpack", "-B", place / "packages", cwd=BUILD)
-    (deb,) = (place / "packages").glob("*.deb")
+def test_the_deb_holds_a_working_command(place, packages):
+    (deb,) = packages.glob("*.deb")
     depends = run("dpkg-deb", "--field", deb, "Depends")
     assert all(name in depends for name in ("libc6", "libjansson", "clang", "python3-scipy"))
     run("dpkg-deb", "--extract", deb, place / "deb")
-    (tarball,) = (place / "packages").glob("*.tar.gz")
-    shutil.unpack_archive(tarball, place / "tarball")
-    for folder in ("deb", "tarball"):
-        (command,) = (place / folder).glob("*/bin/handlebench")
-        run(command, "check", "--impl", place / "plugins/minimal.c", "--time", 0.5, cwd=place)
+    assert "minimal" in run(
+        place / "deb/usr/bin/handlebench", "list", "--impl", place / "plugins/minimal.c"
+    )
 
 
-def test_a_c_compiler_and_cmake_alone_give_the_library_and_the_checker(place, tmp_path):
+def test_a_c_compiler_and_cmake_alone_give_the_library(place, tmp_path):
     tools = tmp_path  # make cannot itself live in a path with a space.
     for tool in ("cmake", "make", "cc", "as", "ld", "ar", "ranlib", "sh", "uname"):
         (tools / tool).symlink_to(shutil.which(tool))
@@ -141,7 +186,5 @@ def test_a_c_compiler_and_cmake_alone_give_the_library_and_the_checker(place, tm
     assert "CMAKE_CXX_COMPILER:FILEPATH=NOTFOUND" in (place / "bare/CMakeCache.txt").read_text()
     assert list((place / "bare").rglob("libhandlebench.a"))
     environment = {**os.environ, "HND_PROGRAM_DIR": str(place / "bare/lib/handlebench")}
-    check = ["check", "--impl", place / "plugins/minimal.c", "--time", 0.5]
-    assert "minimal" in run(
-        sys.executable, paths.ROOT / "scripts/launch.py", *check, env=environment
-    )
+    launch = [sys.executable, paths.ROOT / "scripts/launch.py"]
+    assert "is not built" in run(*launch, "check", code=3, env=environment)

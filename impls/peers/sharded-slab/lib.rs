@@ -30,8 +30,9 @@ impl Pool for Peer {
     // Forged keys are not rejected: some index past the last page and panic.
     const DECLARATION: Declaration = Declaration {
         promises: CHECKS_DESTROY | DESTROY_NEVER_ALLOCATES | RACE_FREE,
-        // The generation skips its last value.
-        stale_horizon: (1 << GENERATION_BITS) - 1,
+        // The generation skips its last value, and advances on removal. So it comes round while the
+        // slot is still empty, and a lookup then panics.
+        stale_horizon: (1 << GENERATION_BITS) - 2,
         ..Declaration::NOTHING
     };
 

@@ -71,7 +71,8 @@ static bool is_live(const hnd_generational *pool, uint32_t slot) {
 hnd_status hnd_generational_create_slowly(hnd_generational *pool, hnd_generational_handle *out) {
     if (pool->loading)
         finish_loading(pool);
-    hnd_status status = pool->first_free || pool->used < pool->capacity ? HND_OK : hnd_generational_grow(pool);
+    hnd_status status =
+        pool->first_free || pool->used < pool->capacity ? HND_OK : hnd_generational_grow(pool);
     if (status != HND_OK)
         return status;
     uint32_t slot = (uint32_t)pool->first_free;

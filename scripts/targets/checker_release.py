@@ -110,8 +110,8 @@ def coverage(scratch: Path) -> Iterator[str]:
     kept = []
     for engine in (libfuzzer, afl):
         programs = str(_released(engine.FLAVOUR)), "hnd-fuzz"
-        for start in ([], seeds):
-            edges = []
+        for start in (seeds[:0], seeds):
+            edges: list[int] = []
             for program in programs:
                 (folder := scratch / f"{len(rows)}-{len(edges)}").mkdir()
                 specs = _specs(engine.FLAVOUR)

@@ -101,7 +101,7 @@ def exhaustive(scratch: Path, names: Sequence[str]) -> Report:
     (earlier := scratch / "earlier.json").write_text('{"verdicts": [{}]}')
     for declared in shipped(names):
         spec = implementations.describe([declared.name])[0].spec
-        search = ["--impl", spec, "--earlier", earlier, "--quick", "--exhaustive"]
+        search: list[str | Path] = ["--impl", spec, "--earlier", earlier, "--quick", "--exhaustive"]
         processes.capture([paths.program("hnd-check"), *search, "--json", scratch / "search.json"])
         (verdict,) = json.loads((scratch / "search.json").read_text())["verdicts"]
         worst = max(worst, verdict["seconds"])

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -66,22 +67,22 @@ def test_the_folder_holds_raw_output_and_the_fixed_columns(everything):
         rows = list(csv.DictReader(file))
     assert len(rows) == len(run.rounds) + len(run.facts)
     columns = "impl,workload,mode,size,metric,value,low,high,ratio,ratio_low,ratio_high,verdict"
-    assert list(rows[0]) == columns.split(",")
+    assert list(rows[0]) == [*columns.split(","), "threads"]
     assert (folder / "report.html").exists() and (folder / "summary.md").exists()
 
 
 def test_memory_is_exact_or_called_an_estimate(everything):
     facts = everything[1].facts
-    assert 4.125 <= facts["bitmap", "memory", "", 1024, "bytes_per_object"] < 4.4
-    assert ("limited", "memory", "", 1024, "bytes_per_object") not in facts
-    assert 8 <= facts["limited", "memory", "", 1024, "estimated_bytes_per_object"] < 11
+    assert 4.125 <= facts[Key("bitmap", "memory", "", 1024, "bytes_per_object")] < 4.4
+    assert Key("limited", "memory", "", 1024, "bytes_per_object") not in facts
+    assert 8 <= facts[Key("limited", "memory", "", 1024, "estimated_bytes_per_object")] < 11
 
 
 def test_simulated_counts_cover_just_the_measured_loop(everything):
     facts = everything[1].facts
-    assert 1 < facts["floor", "resolve-random", "batch", 1024, "simulated_instructions"] < 15
+    assert 1 < facts[Key("floor", "resolve-random", "batch", 1024, "simulated_instructions")] < 15
     # The table fits in L1, so the only misses are those of the stream of 4-byte handles.
-    misses = facts["floor", "resolve-random", "batch", 1024, "simulated_l1_misses"]
+    misses = facts[Key("floor", "resolve-random", "batch", 1024, "simulated_l1_misses")]
     assert misses == pytest.approx(4 / machine.caches()[0].line, rel=0.1)
 
 
@@ -95,7 +96,8 @@ def test_an_earlier_run_is_never_overwritten(handlebench, everything):
 def test_diff_of_a_run_with_itself_and_with_another_machines(handlebench, everything, tmp_path):
     folder = everything[0]
     same = handlebench("diff", folder, folder, "--fail-if-slower", 5).stdout
-    assert "slower" not in same and "Not comparable" not in same
+    assert not re.search(r"(slower|faster)$|\d (slower|faster)", same, re.M)
+    assert "times in both runs" in same and "Not comparable" not in same
     other = results.load(folder)
     other.machine.caches[0].bytes *= 2
     results.save(other, tmp_path)
@@ -124,7 +126,7 @@ def test_bad_arguments_get_one_line_and_no_folder(handlebench, tmp_path, argumen
     assert not (tmp_path / "out").exists()
 
 
-def test_a_failure_costs_only_its_own_cells(handlebench, tmp_path):
+def test_a_crash_costs_its_own_cells_and_a_wrong_answer_all_figures(handlebench, tmp_path):
     impls = [
         *plain("crashes", f"CRASH_AT={UNCHECKED}"),
         *plain("forgets", f"FORGET_AT={UNCHECKED}"),
@@ -135,11 +137,11 @@ def test_a_failure_costs_only_its_own_cells(handlebench, tmp_path):
     handlebench("compare", *impls, *cells, *QUICK, "--out", tmp_path, code=1)
     run = results.load(tmp_path)
     measured = {(key.impl, key.size) for key in run.rounds}
-    assert measured == {(name, 64) for name in ("crashes", "forgets", "small")} | {
+    assert measured == {(name, 64) for name in ("crashes", "small")} | {
         (name, size) for name in ("generational", "twin", "floor") for size in (64, UNCHECKED)
     }
     reasons = {key.impl: why for key, why in run.skipped.items()}
-    assert "crashed" in reasons["crashes"] and "live handle" in reasons["forgets"]
+    assert "crashed" in reasons["crashes"] and "live handle" in run.contender("forgets").wrong
     assert "too many objects" in reasons["small"]
     assert sorted(line.split()[0] for line in run.failures) == ["broken", "crashes", "forgets"]
 
@@ -166,12 +168,13 @@ def test_two_libraries_of_one_name_are_refused(handlebench, tmp_path):
     assert "their own libengine.so" in handlebench("compare", *options, code=2).stderr
 
 
-def test_a_gate_with_nothing_to_judge_does_not_pass(handlebench, tmp_path):
-    options = [*plain("new", "NO_BATCH"), "--workload", "churn", "--mode", "batch", "--size", "1K"]
-    done = handlebench(
-        "compare", *options, *QUICK, "--fail-if-slower", 5, "--out", tmp_path, code=2
-    )
-    assert "Gate could not run" in done.stdout
+@pytest.mark.parametrize(
+    ("baseline", "code", "said"), [("bitmap", 1, "cannot run"), ("few", 2, "Gate could not run")]
+)
+def test_a_gate_with_nothing_to_judge_does_not_pass(handlebench, tmp_path, baseline, code, said):
+    options = [*plain("few", "NO_BATCH"), "--impl", "bitmap", "--baseline", baseline, *QUICK]
+    options += ["--workload", "churn", "--mode", "batch", "--size", "1K", "--fail-if-slower", 5]
+    assert said in handlebench("compare", *options, "--out", tmp_path, code=code).stdout
 
 
 SOME_ROUNDS = ["--impl", "bitmap", "--workload", "churn", "--size", "1K", "--time-only", "--rounds"]
@@ -204,10 +207,13 @@ def test_an_interrupted_run_reports_and_resumes(handlebench, tmp_path, how):
 def test_a_write_that_fails_blames_nobody_and_loses_nothing(handlebench, tmp_path):
     """A limit on file size stands in for a full disk."""
 
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
+    # Room for the modules, but not for the raw output of a round.
+    most = 3 * paths.program("controls/floor.so").stat().st_size // 2
 
-    options = ["--impl", "bitmap", "--size", "64", *QUICK, "--out", tmp_path]
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
+
+    options = [*plain("mine"), "--baseline", "mine", "--size", "64", *QUICK, "--out", tmp_path]
     assert "--resume" in handlebench("compare", *options, code=2, preexec_fn=limit).stderr
     assert not results.load(tmp_path).failures
     handlebench("compare", "--resume", tmp_path)

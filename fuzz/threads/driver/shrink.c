@@ -219,14 +219,14 @@ static void drop_choices(shrinker *in) {
 
 hnd_threaded_program hnd_shrink_threaded(const hnd_threaded_program *program, const hnd_impl *impl,
                                          const hnd_result *failure) {
-    shrinker in = {impl,
-                   failure->ruling.rule,
-                   failure->fault.kind,
-                   *program,
-                   UINT32_MAX,
-                   .deadline = hnd_cpu_seconds() + MOST_SECONDS,
-                   .hasty = failure->fault.kind == HND_LIVELOCK};
-    if (!fails_alike(&in, program, (hnd_policy){.given = &program->schedule}))
+    shrinker in = {impl,         failure->ruling.rule, failure->fault.kind,
+                   *program,     UINT32_MAX,           .deadline = hnd_cpu_seconds() + MOST_SECONDS,
+                   .hasty = true};
+    /* Whatever the fault, other schedules may spin for ever, and waiting for each would use up the
+       time. Only a pool that needs long waits to fail at all gets them. */
+    hnd_policy as_found = {.given = &program->schedule};
+    in.hasty = fails_alike(&in, program, as_found);
+    if (!in.hasty && !fails_alike(&in, program, as_found))
         return *program;
     adopt(&in, program);
     while (try_smaller_program(&in) || try_fresh_programs(&in))

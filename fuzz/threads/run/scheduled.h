@@ -9,7 +9,7 @@ typedef struct {
     hnd_policy policy;
     /* Keep what a display needs. */
     bool traced;
-    /* Take threads for stuck sooner. Good enough while a known livelock is shrunk. */
+    /* Take threads for stuck sooner. Good enough while a known failure is shrunk. */
     bool hasty;
     uint8_t *coverage;
 } hnd_attempt;

@@ -94,7 +94,7 @@ def replay(
     threaded = _titled(path, threads.TITLE)
     verdicts = threads.replay(threaded, arguments, out)
     if path not in growth + threaded:
-        options = ["--shrink", path, "--out", out] if out else ["--replay", path]
+        options: launch.Options = ["--shrink", path, "--out", out] if out else ["--replay", path]
         verdicts += run(arguments, options, sanitize=sanitize)["verdicts"]
     if growth:
         # Each of them asks for the same counts.
@@ -127,7 +127,7 @@ def _verify(
     options = ["--impl", f"timed={module}:{name}", "--out", str(paths.cache("findings"))]
     options += ["--quick", "--check-command", again, *distances]
     # Gaps are worked out afresh, from all that has run.
-    carried = {"verdicts": [{**earlier, "gaps": []}]} if earlier else None
+    carried: dict[str, Any] | None = {"verdicts": [{**earlier, "gaps": []}]} if earlier else None
     verdict: Verdict = launch.run("hnd-check", options, show=False, earlier=carried)["verdicts"][0]
     if not earlier:
         threads.verify(implementation, verdict)

@@ -65,9 +65,10 @@ def run(
         )
         if earlier:
             carried.write_text(json.dumps(earlier), encoding="ascii")
+            options = ["--earlier", carried, *options]
         output = None if show else subprocess.DEVNULL
         with subprocess.Popen(
-            [program, "--answer", answer, *(("--earlier", carried) if earlier else ()), *options],
+            [program, "--answer", answer, *options],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

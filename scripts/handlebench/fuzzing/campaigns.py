@@ -18,8 +18,8 @@ MAX_INPUT_BYTES = 4096
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 10
 # A user's own settings could hide findings, or stop AFL++ from starting.
-_OVERRIDDEN = (*processes.SANITIZER_SETTINGS, "HND_IMPLS", "HND_IDENTICAL")
-_OVERRIDDEN += ("HND_RATION_AFTER", "HND_COUNTS")
+_OWN_SETTINGS = ("HND_IMPLS", "HND_IDENTICAL", "HND_RATION_AFTER", "HND_COUNTS")
+_OVERRIDDEN = (*processes.SANITIZER_SETTINGS, *_OWN_SETTINGS)
 # One create, after the marker of version 2, which an engine would not guess.
 _FIRST_INPUT = b"\x89HB2\0"
 # hnd_engine_count, of fuzz/engine/counts.h.

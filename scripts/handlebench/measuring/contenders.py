@@ -43,7 +43,8 @@ def refuse_clashing_libraries(chosen: Sequence[Implementation]) -> None:
 def _keep(implementation: Implementation, not_inlined: str, folder: Path, index: int) -> Contender:
     """A private copy has its own static data, and cannot change before the run is resumed."""
     source, copy = Path(implementation.file), f"{_MODULES}/{index}.so"
-    (folder / copy).write_bytes(elf.with_private_statics(source.read_bytes()))
+    with files.replacing(folder / copy) as partial:
+        partial.write_bytes(elf.with_private_statics(source.read_bytes()))
     return Contender(
         implementation.declaration,
         spec=f"{copy}:{implementation.declaration.declared_name}",

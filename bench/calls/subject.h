@@ -29,8 +29,6 @@ typedef struct {
     hnd_allocator allocator;
     /* NULL if its module has none. */
     const hnd_inline_loops *inlined;
-    /* Which of them inline mode uses now. */
-    uint32_t placement;
 
     void *pool;
     /* No fewer than the objects that the pool has ever made. */
@@ -50,6 +48,8 @@ typedef struct {
     /* What the current workload reports besides time. */
     hnd_fact facts[2];
 
+    /* Which of the inlined loops is in use. */
+    uint32_t placement;
     /* The floor control may be sent dead handles, and its answers to them are not judged. */
     bool is_floor;
     /* A singleton may give NULL as its pool. */

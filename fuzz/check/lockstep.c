@@ -20,10 +20,10 @@ void hnd_demand_identical(const hnd_impl *first) {
 
 static hnd_handler *handler_for(const hnd_impl *impl, hnd_step_kind kind) {
     switch (kind) {
-#define STEP(constant, word, operands, needs, handler) \
-    case HND_STEP_##constant:                          \
+#define STEP(constant, word, operands, needs, handler)     \
+    case HND_STEP_##constant: /* NOLINT(*-branch-clone) */ \
         return (needs) ? (handler) : NULL;
-#include "program/steps.def" /* NOLINT(bugprone-branch-clone) */
+#include "program/steps.def"
     case HND_STEP_ITEM:
         break;
     }

@@ -98,7 +98,8 @@ static int exit_code(const hnd_session *session, bool strict) {
 }
 
 int main(int argc, char **argv) {
-    static hnd_session session = {.seed = 1, .sanitized = HND_HAS_ASAN, .replay_after = ""};
+    static hnd_session session;
+    session = (hnd_session){.seed = 1, .sanitized = HND_HAS_ASAN, .replay_after = ""};
     const char *replayed = NULL, *shrunk = NULL, *printed = NULL, *json = NULL, *earlier = NULL;
     bool strict = false;
     const hnd_option options[] = {

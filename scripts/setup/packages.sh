@@ -44,6 +44,7 @@ test     python3-yaml        hnd_has_module yaml
 test     git                 hnd_has git
 lint     clang-format        hnd_has clang-format
 lint     clang-tidy          hnd_has clang-tidy
+lint     jq                  hnd_has jq
 lint     shellcheck          hnd_has shellcheck
 lint     python3-mypy        hnd_has_module mypy
 package  dpkg-dev            hnd_has dpkg-shlibdeps

@@ -4,7 +4,12 @@
  * measuring_inline.py builds it with -DHEADER='<handlebench/ids.h>' -DNAME=hnd_ids, and -DFIXED for
  * a fixed pool. It loads one copy for each strategy, so that their samples can take turns.
  */
+#ifdef HEADER
 #include HEADER
+#else
+#include <handlebench/generational.h>
+#define NAME hnd_generational
+#endif
 
 #include <stdlib.h>
 #include <time.h>
@@ -14,6 +19,10 @@
 #define CALL(suffix) JOIN(NAME, _##suffix)
 
 typedef CALL(handle) handle;
+
+int fill_and_age(uint32_t count);
+double sample_resolve(void);
+double sample_churn(void);
 
 enum { LOOKUPS = 32768, WAVE = 256 };
 
@@ -29,7 +38,7 @@ static double nanoseconds(void) {
 }
 
 static uint32_t below(uint32_t bound) {
-    return (uint32_t)random() % bound;
+    return (uint32_t)((uint64_t)random() * bound >> 31);
 }
 
 /* Leaves `n` different objects at the start of `order`, and their handles in `picked`. */

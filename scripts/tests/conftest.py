@@ -22,6 +22,8 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    # Compiling the command anew would add a third of a second to each of its hundreds of starts.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["HND_RESULTS_DIR"] = str(tmp_path_factory.mktemp("results"))
 

@@ -125,6 +125,17 @@ def test_verify_checks_the_module_and_remembers_only_passes():
     assert len(set(paths.cache("checked").iterdir()) - before) == 1
 
 
+def test_a_pass_is_remembered_for_a_copy_of_the_module_and_names_that_copy(tmp_path):
+    remembered = []
+    for copy in (tmp_path / "first.so", tmp_path / "second copy.so"):
+        copy.write_bytes((paths.MODULES / "bitmap.so").read_bytes())
+        verdict = checker.verify(*implementations.describe([str(copy)]))
+        commands = [gap["command"] for gap in verdict["gaps"] if gap["command"]]
+        assert commands and all(copy.name in command for command in commands)
+        remembered.append(set(paths.cache("checked").iterdir()))
+    assert remembered[0] == remembered[1]
+
+
 def test_summaries_keep_any_text_as_text():
     case = summaries.Case("a", finding="\x1b[0m ``` ]]> \x00")
     assert "]]>" in ElementTree.fromstring(summaries.junit("t", [case])).findtext(".//failure")

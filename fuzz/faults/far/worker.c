@@ -11,6 +11,7 @@ static void *closing;
 static void *free_pools(void *unused) {
     while (sem_wait(&asked) == 0) {
         free(closing);
+        closing = NULL;
         sem_post(&done);
     }
     return unused;

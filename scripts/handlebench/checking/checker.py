@@ -109,6 +109,14 @@ def report_crash(file: Path, arguments: argparse.Namespace, out: Path) -> list[V
     return replay(file, arguments, out)
 
 
+def _recalled(remembered: Path, implementation: Implementation) -> Verdict:
+    """Each run has its own copy of a module, so the commands must name today's."""
+    spec, verdict = json.loads(remembered.read_text("utf-8"))
+    for gap in (each for each in verdict["gaps"] if each["command"]):
+        gap["command"] = gap["command"].replace(shlex.quote(spec), shlex.quote(implementation.spec))
+    return {**verdict, "name": implementation.name}
+
+
 def _verify(
     implementation: Implementation, distances: Sequence[str], earlier: Verdict | None = None
 ) -> Verdict:
@@ -117,11 +125,11 @@ def _verify(
     again = shlex.join([paths.command(), "check", "--impl", implementation.spec])
     code = (paths.program("hnd-check"), module, *ldd.libraries(module).values())
     code += tuple(paths.PROGRAMS.glob("hnd-threads")) if implementation.declaration.overlaps else ()
-    parts = (*map(files.digest, code), name, again, *distances)
+    parts = (*map(files.digest, code), name, *distances)
     key = hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()
     remembered = paths.cache("checked") / f"{key}.json"
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return {**json.loads(remembered.read_text("utf-8")), "name": implementation.name}
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        return _recalled(remembered, implementation)
 
     # By file, or a built-in would be the checker's own copy; and relabelled, or it would clash.
     options = ["--impl", f"timed={module}:{name}", "--out", str(paths.cache("findings"))]
@@ -132,7 +140,7 @@ def _verify(
     if not earlier:
         threads.verify(implementation, verdict)
     if verdict["passed"]:
-        files.write_atomically(remembered, json.dumps(verdict))
+        files.write_atomically(remembered, json.dumps([implementation.spec, verdict]))
     else:
         label = f"FAILED: {implementation.name} breaks"
         verdict["finding"] = label + verdict["finding"].partition(" breaks")[2]

@@ -129,7 +129,7 @@ def test_a_pass_is_remembered_for_a_copy_of_the_module_and_names_that_copy(tmp_p
     remembered = []
     for copy in (tmp_path / "first.so", tmp_path / "second copy.so"):
         copy.write_bytes((paths.MODULES / "bitmap.so").read_bytes())
-        verdict = checker.verify(*implementations.describe([str(copy)]))
+        verdict = checker.verify(*implementations.describe([f"mine={copy}"]))
         commands = [gap["command"] for gap in verdict["gaps"] if gap["command"]]
         assert commands and all(copy.name in command for command in commands)
         remembered.append(set(paths.cache("checked").iterdir()))

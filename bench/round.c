@@ -217,7 +217,8 @@ hnd_sample hnd_round_run_slice(void *context, size_t index) {
     const hnd_workload *workload = step->workload;
     if (index == 0 || step[-1].workload != workload)
         begin_workload(round, workload);
-    stage->first_slice = step->slice == 0;
+    /* The timed rounds have verified the answers, which is slow under the simulator. */
+    stage->first_slice = step->slice == 0 && !stage->watch.simulating;
     plan_slice(round, step);
 
     hnd_subject *subject = enter(round, step->subject);

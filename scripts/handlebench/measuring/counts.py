@@ -3,7 +3,8 @@
 import shutil
 import statistics
 import tempfile
-from collections import defaultdict
+import threading
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,35 +60,47 @@ def _simulate_one(session: Session, job: bench.Job, name: str) -> dict[Key, floa
         return figures
 
 
-def _simulate_stage(session: Session, stage: Stage, name: str) -> None:
-    def simulate_one(contender: Contender) -> dict[Key, float] | str:
-        job = bench.Job(stage, [contender], session.seed(name), audited_before=True)
-        return _simulate_one(session, job, f"{name}-{session.results.contenders.index(contender)}")
-
-    contenders = _contenders(session, stage)
-    for each, outcome in zip(contenders, side_by_side(simulate_one, contenders), strict=True):
-        if isinstance(outcome, str):
-            for key in session.cells(each, stage):
-                session.skip(key._replace(metric="simulated_instructions"), outcome)
-        else:
-            session.results.facts.update(outcome)
-
-
 def simulate(session: Session) -> None:
     stages, caches = session.stages("counts"), session.results.machine.caches
-    if stages and not (caches and shutil.which("valgrind")):
+    if not stages:
+        return
+    if not (caches and shutil.which("valgrind")):
         missing = "valgrind is not installed" if caches else "the caches' sizes are unknown"
         session.note(f"There are no simulated counts: {missing}.")
         return
-    for index, stage in enumerate(stages):
-        session.note(
-            f"Simulated counts are callgrind's, with --D1={callgrind.geometry(caches[0])} and "
-            f"--LL={callgrind.geometry(caches[-1])}. It has two levels, and no prefetching."
-        )
-        if not session.is_done(name := session.job_name(stage, "simulated")):
-            terminal.progress(f"simulating {stage_title(stage)}", index + 1, len(stages))
-            _simulate_stage(session, _worth_simulating(stage), name)
-            session.save(name)
+    session.note(
+        f"Simulated counts are callgrind's, with --D1={callgrind.geometry(caches[0])} and "
+        f"--LL={callgrind.geometry(caches[-1])}. It has two levels, and no prefetching."
+    )
+    # One queue with the longest jobs first, so that no core waits for another.
+    jobs = [
+        (stage, each)
+        for stage in sorted(stages, key=lambda stage: -stage.size)
+        if not session.is_done(session.job_name(stage, "simulated"))
+        for each in _contenders(session, _worth_simulating(stage))
+    ]
+    left = Counter(session.job_name(stage, "simulated") for stage, _ in jobs)
+    recording = threading.Lock()
+
+    def simulate_job(number: int) -> None:
+        whole, each = jobs[number]
+        stage, name = _worth_simulating(whole), session.job_name(whole, "simulated")
+        if number == 0 or jobs[number - 1][0] is not whole:
+            begun = list(left).index(name) + 1
+            terminal.progress(f"simulating {stage_title(stage)}", begun, len(left))
+        job = bench.Job(stage, [each], session.seed(name), audited_before=True)
+        outcome = _simulate_one(session, job, f"{name}-{session.results.contenders.index(each)}")
+        with recording:
+            if isinstance(outcome, str):
+                for key in session.cells(each, stage):
+                    session.skip(key._replace(metric="simulated_instructions"), outcome)
+            else:
+                session.results.facts.update(outcome)
+            left[name] -= 1
+            if not left[name]:
+                session.save(name)
+
+    side_by_side(simulate_job, range(len(jobs)))
 
 
 def count_in_hardware(session: Session) -> None:

@@ -246,7 +246,7 @@ def explain(judgement: Judgement, most: int | None = None) -> list[str]:
     lines = []
     for kind in kinds:
         too_many = most is not None and len(kind) > most + 1
-        lines += [*kind[:most], f"and {len(kind[most:])} more"] if too_many else kind
+        lines += [*kind[:most], f"and {len(kind[most:])} more figures"] if too_many else kind
     if not judgement.failed and judgement.mean_noise > (judgement.limit or 0):
         lines.append(
             f"The means of identical code differed by up to {judgement.mean_noise:.0%}: rare "

@@ -52,6 +52,7 @@ package  file                hnd_has file
 package  binutils            hnd_has readelf
 package  make                hnd_has make
 package  locales             test -e /usr/share/i18n/locales/de_DE
+ccache   ccache              hnd_has ccache
 unit     libcmocka-dev       hnd_has_library cmocka
 debian   debootstrap         hnd_has debootstrap
 debian   git                 hnd_has git

@@ -37,6 +37,7 @@ def place():
         run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", f"{folder}/de_DE")
         for name in ("consumer", "plugins"):
             shutil.copytree(Path(__file__).parent / name, Path(folder) / name)
+        shutil.copytree(paths.ROOT / "fuzz/threads/faults", Path(folder) / "racy")
         yield Path(folder)
 
 
@@ -61,8 +62,9 @@ def install_from_git(place):
     run("git", "clone", "--depth", 1, f"file://{paths.ROOT}", clone)
     # The package's route tries AFL++, and one flavour fewer saves a quarter of the build.
     lean = ["-DHND_BUILD_TESTS=OFF", "-DHND_AFL_CLANG=OFF"]
-    run("cmake", "-S", clone, "-B", clone / "build", "-G", "Ninja", *lean)
-    run("cmake", "--build", clone / "build")
+    run("cmake", "-S", clone, "-B", clone / "build", "-G", "Ninja", "-DHND_WERROR=ON", *lean)
+    # With the flags of CI's own build, and paths relative to the clone, ccache has the objects.
+    run("cmake", "--build", clone / "build", env={**os.environ, "CCACHE_BASEDIR": str(clone)})
     run("cmake", "--install", clone / "build", "--prefix", place / "from git")
     shutil.rmtree(clone)
     return place / "from git"
@@ -102,6 +104,11 @@ def do_every_job(user):
         user("new", "held", "--rust")
         own += ["--impl", "held/Cargo.toml"]
     user("fuzz", *own, "--time", 1, "--empty-corpus")
+    assert "HND_CHECKS_DESTROY" in user("infer", "--impl", "mine.cpp", "--quick")
+    racy = ["--impl", user.prefix.parent / "racy/tagged_list.c", "--cflags", "-DFAULT=NO_TAG"]
+    assert "is preempted at tagged_list.c" in user("check", *racy, code=1)
+    scenario = user.prefix / "share/handlebench/corpus/scenarios/handheld.toml"
+    assert "Use bitmap" in user("advise", scenario, "--impl", "bitmap", "--rounds", 2)
 
     # With no option, `compare` is the default run: this one, with more cells and rounds.
     trace = user.prefix / "share/handlebench/corpus/traces/sqlite.valgrind.gz"

@@ -196,6 +196,7 @@ def main(wanted: Sequence[str]) -> int:
             f"{os.getloadavg()[1]:.1f}."
         )
         text = "\n\n".join([f"# Limits: {part}", machine, *paragraphs]) + "\n"
+        (paths.ROOT / "results" / "limits").mkdir(exist_ok=True)
         files.write_atomically(paths.ROOT / "results" / "limits" / f"{part}.md", text)
         print(text)
     return 0

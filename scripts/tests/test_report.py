@@ -222,12 +222,21 @@ def test_the_repeat_command_fetches_the_peers_that_took_part():
     assert command.startswith("scripts/run --with-peers compare ")
 
 
-def test_the_reference_run_opens_whole_and_its_summary_is_current():
-    folder = paths.ROOT / "results" / "reference"
+def load_whole(folder):
     stored = json.loads((folder / "results.json").read_text())
     run = results.load(folder)
     assert len(analysis.figures(run)) == len(stored["rounds"]) + len(stored["facts"]) > 0
-    assert summary(run) == (folder / "summary.md").read_text()
+    return run
+
+
+def test_the_reference_run_opens_whole_and_its_summary_is_current():
+    folder = paths.ROOT / "results" / "reference"
+    assert summary(load_whole(folder)) == (folder / "summary.md").read_text()
+
+
+def test_the_first_release_s_reference_run_opens_whole():
+    run = load_whole(paths.ROOT / "scripts" / "tests" / "released_reference")
+    assert all(f"| {each.name} " in summary(run) for each in run.contenders)
 
 
 def test_skipped_cells_are_grouped_by_reason():

@@ -15,7 +15,8 @@ _HARMLESS = re.compile(
     r"""_ITM_\w+ | __gmon_start__ | __cxa_finalize | __stack_chk_\w+ | __errno_location
     | pthread_(mutex|rwlock|spin)(attr)?_(init|destroy|settype|setkind_np) | pthread_equal
     | mtx_(init|destroy) | thrd_equal | __pthread_key_create
-    | mprotect | madvise | sysconf | getpagesize | get_nprocs | getenv | atoi | strtou?ll?
+    | mprotect | madvise | sysconf | getpagesize | get_nprocs | getenv | atoi
+    | (__isoc23_)?strtou?ll?  # glibc 2.38 and later give these a second name.
     | str(len|n?cmp|chr) | v?(f|sn?)?printf | f?puts | f?putc(har)? | fwrite | fflush | std(out|err)
     | (ceil|floor|round|log|log2|pow|sqrt|exp|exp2|ldexp)f?
     # C++: exceptions, type information, and the containers' few functions that are not templates.

@@ -234,6 +234,13 @@ def test_the_reference_run_opens_whole_and_its_summary_is_current():
     assert summary(load_whole(folder)) == (folder / "summary.md").read_text()
 
 
+def test_calls_that_the_checker_tried_are_shown_as_checked():
+    text = summary(results.load(paths.ROOT / "results" / "reference"))
+    offers = text.partition("|  | rolls back | loads a save |")[2]
+    assert "| bitmap | yes (checked) | yes (checked) |" in offers
+    assert "| slotmap | yes (checked) | no |" in offers
+
+
 def test_the_first_release_s_reference_run_opens_whole():
     run = load_whole(paths.ROOT / "scripts" / "tests" / "released_reference")
     assert all(f"| {each.name} " in summary(run) for each in run.contenders)

@@ -92,13 +92,15 @@ def confirm(session: Session) -> None:
     for contender in filter(lambda each: each.usable, results.contenders):
         inlined, reasons = _inlined_calls(session, contender), []
         cells = [key for stage in session.plan.stages for key in session.cells(contender, stage)]
+        cells = [key for key in cells if key.mode == INLINE]
         for key in cells:
             remaining = [c for c in catalog.workload(key.workload).calls if c not in inlined]
-            if key.mode == INLINE and remaining:
+            if remaining:
                 reasons.append(contender.not_inlined or _REMAINING.format(" and ".join(remaining)))
                 results.not_inlined[key] = reasons[-1]
         if reasons and contender.name not in CONTROLS:
-            terminal.say(f"{contender.name} is not inlined: {max(reasons, key=len)}")
+            where = "" if len(reasons) == len(cells) else " in every workload"
+            terminal.say(f"{contender.name} is not inlined{where}: {max(reasons, key=len)}")
     if results.not_inlined:
         _add_single_mode(session.plan)
     session.save("inlining")

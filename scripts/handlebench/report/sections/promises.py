@@ -88,9 +88,8 @@ def main_cells(contender: Contender) -> list[Cell]:
     return [outcome, cells.NOTHING, cells.NOTHING, capacity]
 
 
-def _offers(contender: Contender, call: str) -> Cell:
-    offered = call in contender.declaration.calls
-    return _kept(contender, call.replace("_", "-")) if offered else _NO
+def _offers(contender: Contender, call: str, rule: str) -> Cell:
+    return _kept(contender, rule) if call in contender.declaration.calls else _NO
 
 
 def _overlaps(contender: Contender) -> Cell:
@@ -108,9 +107,9 @@ def in_an_engine(run: Run) -> list[Block]:
     """Only the columns in which someone has anything to offer."""
     usable = [each for each in map(run.results.contender, run.rivals) if each.usable]
     columns = {
-        "rolls back": [_offers(each, "snapshot") for each in usable],
-        "loads a save": [_offers(each, "create_at") for each in usable],
-        "can be maintained": [_offers(each, "maintain") for each in usable],
+        "rolls back": [_offers(each, "snapshot", "restore") for each in usable],
+        "loads a save": [_offers(each, "create_at", "create-at") for each in usable],
+        "can be maintained": [_offers(each, "maintain", "maintain") for each in usable],
         **{
             promise.replace("-", " "): [_promised(each, promise) for each in usable]
             for promise in ("deterministic", "bounded-memory", "constant-work", "race-free")

@@ -205,7 +205,7 @@ def test_the_newer_promises_appear_only_where_someone_makes_them():
         min_capacity=16,
         overlaps=["resolve-with-resolve"],
     )
-    ids.check["promises"] = {"deterministic": "held", "snapshot": "not reached"}
+    ids.check["promises"] = {"deterministic": "held", "restore": "not reached"}
     text = summary(run)
     assert "| ids | for 65,535 creates (declared only) | of open pools (declared only) |" in text
     assert "grows (at least 16)" in text

@@ -51,4 +51,10 @@ AVX2 static inline __m256i slots_if(__m256i live, __m256i slots) {
     return _mm256_or_si256(slots, _mm256_xor_si256(live, _mm256_set1_epi32(-1)));
 }
 
+/* Ends a kernel. gcc 12 leaves this out before a tail call, and on Intel processors all the
+   caller's SSE code, floating point too, would then run slowly. */
+AVX2 static inline void leave_avx(void) {
+    _mm256_zeroupper();
+}
+
 #endif

@@ -208,6 +208,7 @@ AVX2 static void resolve_with_avx2(const hnd_bitmap *pool, const hnd_bitmap_hand
         __m256i live = _mm256_andnot_si256(zero, _mm256_and_si256(claimed, same));
         store_in_order(slots + i, slots_if(live, asked.slots));
     }
+    leave_avx();
     resolve_portably(pool, handles + i, slots + i, n - i);
 }
 #endif

@@ -85,6 +85,7 @@ AVX2 static void resolve_with_avx2(const hnd_generational *pool,
         answers = _mm256_permutevar8x32_epi32(answers, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         _mm256_storeu_si256((__m256i *)(slots + i), answers);
     }
+    leave_avx();
     resolve_portably(pool, handles + i, slots + i, n - i);
 }
 #endif

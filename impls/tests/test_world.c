@@ -77,7 +77,7 @@ static void assert_scene(const scene *s, hnd_world *world) {
     assert_int_equal(hnd_generational_count(&world->entities), 2);
     assert_null(hnd_world_find(world, s->orc));
     assert_string_equal(hnd_world_find(world, s->elf)->name, " elf\n2");
-    assert_true(hnd_world_find(world, s->elf)->position.x == 0.1f);
+    assert_true(hnd_world_find(world, s->elf)->position.x == (float)0.1);
     assert_string_equal(hnd_world_find(world, s->imp)->name, "");
 }
 

@@ -171,7 +171,7 @@ def test_strict_fails_on_a_gap_that_the_first_line_names(handlebench, tmp_path):
 
 def test_identical_finds_other_bits_and_replays(handlebench):
     pair = ["--impl", "packed", "--impl", "dense", "--identical"]
-    (same := [paths.program("hnd-check"), "--replay", checker.SEEDS, "--identical"]).extend(
+    (same := [paths.program("hnd-check"), "--replay", paths.CORPUS, "--identical"]).extend(
         ["--impl", "packed", "--impl", "packed-simd"]
     )
     subprocess.run(same, capture_output=True, check=True)

@@ -18,7 +18,6 @@ from handlebench.plugins.implementations import Implementation
 Verdict = dict[str, Any]
 """One implementation's entry in the checker's JSON, as docs/limits.md lists it."""
 
-SEEDS = paths.CORPUS / "seeds-v1"
 """The seed corpus, named after the version of the byte encoding."""
 
 _GROWTH_TITLE = "handlebench growth"

@@ -18,8 +18,6 @@ from handlebench.plugins.implementations import Implementation
 Verdict = dict[str, Any]
 """One implementation's entry in the checker's JSON, as docs/limits.md lists it."""
 
-"""The seed corpus, named after the version of the byte encoding."""
-
 _GROWTH_TITLE = "handlebench growth"
 # Advice checks a dozen candidates, so each gets a few seconds.
 _ADVICE_LIVE, _ADVICE_REUSES, _ADVICE_WALK_SECONDS = 1 << 22, 1 << 29, 4

@@ -225,6 +225,12 @@ def test_infer_finds_the_overlaps_that_hold(tmp_path):
     assert inferred(FAULTS / "keyed_caches.c")["cached_slots"] == 2
 
 
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_a_race_at_the_end_of_a_page_refutes_an_overlap(seed, tmp_path):
+    options = ("--infer", "--schedules", 200, "--seed", seed, "--out", tmp_path)
+    assert "resolve-with-create" in search(f"{BUILT_INS}:ids-paged", *options)["refuted"]
+
+
 @pytest.mark.parametrize("engine", ["libfuzzer", "afl"])
 def test_an_engine_finds_a_threaded_fault(handlebench, tmp_path, engine):
     subject = ("--impl", FAULTS / "mutex.c", "--cflags", "-DFAULT=RESOLVE_WITHOUT_LOCK")

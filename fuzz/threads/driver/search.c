@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { SCHEDULES_A_PROGRAM = 12 };
+enum { SCHEDULES_A_PROGRAM = 12, FARTHEST_SURE_EDGE = 1 << 14 };
 
 /* A program that fills or refills more objects is large. Those get a share of the work, as counted
    in accesses, so that a seed gives the same search on any machine. */
@@ -42,9 +42,30 @@ static hnd_threaded_program next_program(hnd_search *search, bool may_be_large) 
     return program;
 }
 
+/* Random programs seldom start at a far edge, such as the end of a first page, so each gets a turn.
+   One schedule is enough to show a data race. */
+static bool try_edges(const hnd_search *search, uint64_t end, hnd_findings *findings) {
+    hnd_prng prng = search->prng;
+    for (uint32_t i = 0; i < search->edges.count; i++)
+        for (hnd_call_kind kind = 0; kind < HND_CALL_KINDS && findings->schedules < end; kind++) {
+            uint32_t edge = search->edges.at[i];
+            if (!edge || edge > FARTHEST_SURE_EDGE ||
+                !(search->impl->overlaps & hnd_overlap_of(HND_CREATES, kind)))
+                continue;
+            hnd_threaded_program program = hnd_program_at_edge(search->impl, edge, kind);
+            hnd_policy policy = hnd_random_policy(&prng, 8 * (uint64_t)program.count);
+            findings->programs++;
+            if (!hnd_try_schedule(&program, search->impl, policy, findings))
+                return false;
+        }
+    return true;
+}
+
 bool hnd_search_schedules(hnd_search *search, hnd_findings *findings) {
     double deadline = hnd_cpu_seconds() + search->most_seconds;
     uint64_t end = findings->schedules + search->most_schedules, work = 0, large_work = 0;
+    if (!search->only && !try_edges(search, end, findings))
+        return false;
     while (findings->schedules < end && hnd_cpu_seconds() < deadline) {
         hnd_threaded_program program = next_program(search, large_work * LARGE_SHARE < work);
         uint64_t points = 8 * program.count;

@@ -109,6 +109,14 @@ hnd_threaded_program hnd_random_threaded_program(hnd_prng *prng, const hnd_impl 
     return compose(&(source){.prng = prng}, impl, edges);
 }
 
+hnd_threaded_program hnd_program_at_edge(const hnd_impl *impl, uint32_t edge, hnd_call_kind kind) {
+    hnd_threaded_program program = {.filled = edge, .refill = HND_SHORT_REFILL, .count = 2};
+    program.capacity = least(hnd_threaded_config(&program, impl).capacity, HND_MAX_FILL);
+    program.steps[0] = (hnd_thread_step){1, HND_CREATES, 1, {edge}};
+    program.steps[1] = (hnd_thread_step){2, (uint8_t)kind, 1, {kind == HND_CREATES ? edge + 1 : 0}};
+    return program;
+}
+
 /* Most faults need one or two preemptions, and one thread to run far while another is held up. */
 static hnd_policy pick_policy(source *from, uint64_t seed, uint64_t points) {
     static const uint32_t older_odds[] = {0, 1, 2, 4};

@@ -16,6 +16,9 @@ typedef struct {
 hnd_threaded_program hnd_random_threaded_program(hnd_prng *prng, const hnd_impl *impl,
                                                  const hnd_edges *edges);
 
+/* One thread makes the create that allocates at `edge`, while another makes a call of this kind. */
+hnd_threaded_program hnd_program_at_edge(const hnd_impl *impl, uint32_t edge, hnd_call_kind kind);
+
 /* `points` is about how many switching points the program has. */
 hnd_policy hnd_random_policy(hnd_prng *prng, uint64_t points);
 

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { SCHEDULES_A_PROGRAM = 12, FARTHEST_SURE_EDGE = 1 << 14 };
+enum { SCHEDULES_A_PROGRAM = 12 };
 
 /* A program that fills or refills more objects is large. Those get a share of the work, as counted
    in accesses, so that a seed gives the same search on any machine. */
@@ -49,8 +49,7 @@ static bool try_edges(const hnd_search *search, uint64_t end, hnd_findings *find
     for (uint32_t i = 0; i < search->edges.count; i++)
         for (hnd_call_kind kind = 0; kind < HND_CALL_KINDS && findings->schedules < end; kind++) {
             uint32_t edge = search->edges.at[i];
-            if (!edge || edge > FARTHEST_SURE_EDGE ||
-                !(search->impl->overlaps & hnd_overlap_of(HND_CREATES, kind)))
+            if (!edge || !(search->impl->overlaps & hnd_overlap_of(HND_CREATES, kind)))
                 continue;
             hnd_threaded_program program = hnd_program_at_edge(search->impl, edge, kind);
             hnd_policy policy = hnd_random_policy(&prng, 8 * (uint64_t)program.count);

@@ -225,6 +225,11 @@ def test_infer_finds_the_overlaps_that_hold(tmp_path):
     assert inferred(FAULTS / "keyed_caches.c")["cached_slots"] == 2
 
 
+def test_infer_does_not_repeat_declared_overlaps_that_it_did_not_try(handlebench, tmp_path):
+    done = handlebench("infer", "--impl", "locked", "--quick", "--json", "--out", tmp_path / "out")
+    assert json.loads(done.stdout)["overlaps"] == []
+
+
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_a_race_at_the_end_of_a_page_refutes_an_overlap(seed, tmp_path):
     options = ("--infer", "--schedules", 200, "--seed", seed, "--out", tmp_path)

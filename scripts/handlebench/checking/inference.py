@@ -34,6 +34,8 @@ def infer(
             # Calls that break the contract hold nothing that can be relied on.
             found |= {"promises": [], "stale_horizon": 0, "create_horizon": 0}
             break
+    # The stages so far pass the declared overlaps on untried.
+    found["overlaps"] = []
     if not found["finding"] and not quick:
         threads.infer(plain, found, out, seed)
     declared = plain.declaration

@@ -240,6 +240,7 @@ def infer(implementation: Implementation, found: Answer, out: Path, seed: int) -
     answer: Answer = {"unseen": subject.unseen}
     if not subject.unseen:
         declared = {key: value for key, value in found.items() if key not in ("limits", "refuted")}
+        declared["cached_slots"] = implementation.declaration.cached_slots
         options = ["--infer", "--declaration", json.dumps(declared), "--seed", str(seed)]
         answer = _ask(subject, [*options, "--out", out, *_BRIEFLY])
     if "overlaps" not in answer:

@@ -67,13 +67,20 @@ def started_with(mark):
 def kill_while_running(tmp_path, name, count, arguments, how):
     """Waits until so many of the command's descendants have such a name, and kills it."""
     mark = str(tmp_path)
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    environment = {**os.environ, "TEST_MARK": mark}
-    with subprocess.Popen([*COMMAND, *map(str, arguments)], env=environment, **quiet) as command:
+    with subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        env={**os.environ, "TEST_MARK": mark},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        # A shell starts a background job with SIGINT ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
         try:
             wait_until(lambda: sum(name in each for each in started_with(mark).values()) >= count)
-        finally:
             command.send_signal(how)
+            command.wait(timeout=30)
+        finally:
+            command.kill()
     wait_until(lambda: not any(map(is_running, started_with(mark))), seconds=30)
 
 

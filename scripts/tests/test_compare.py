@@ -12,6 +12,7 @@ import sys
 import time
 
 import pytest
+from waiting import allow_interrupts
 
 from handlebench.base import paths
 from handlebench.measuring import machine, plans
@@ -186,7 +187,7 @@ def test_an_interrupted_run_reports_and_resumes(handlebench, tmp_path, how):
         [sys.executable, "-m", "handlebench", "compare", *SOME_ROUNDS, "30", "--out", tmp_path],
         env={**os.environ, "PYTHONPATH": str(paths.ROOT / "scripts")},
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=allow_interrupts,
     )
     while process.poll() is None and not list(tmp_path.glob("raw/benchmark/*round2.json.gz")):
         time.sleep(0.005)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from waiting import is_running, wait_until
+from waiting import allow_interrupts, is_running, wait_until
 
 from handlebench.base import paths
 
@@ -72,8 +72,7 @@ def kill_while_running(tmp_path, name, count, arguments, how):
         env={**os.environ, "TEST_MARK": mark},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        # A shell starts a background job with SIGINT ignored, and children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=allow_interrupts,
     ) as command:
         try:
             wait_until(lambda: sum(name in each for each in started_with(mark).values()) >= count)

@@ -1,7 +1,13 @@
 """For tests that watch processes come and go."""
 
+import signal
 import time
 from pathlib import Path
+
+
+def allow_interrupts():
+    """A shell starts a background job with SIGINT ignored, and children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def wait_until(condition, seconds=120):
